@@ -1,0 +1,3 @@
+module github.com/bamltest/bamltest
+
+go 1.26.0

@@ -1,0 +1,94 @@
+// Package diag holds places in source files and the messages that point at them.
+package diag
+
+import (
+	"fmt"
+	"sort"
+	"strings"
+	"sync"
+	"unicode/utf8"
+)
+
+// A File is the text of one source file. It never changes, so goroutines may share it.
+type File struct {
+	Path string // as shown to users: with slashes, from the project's root, such as baml_src/resume.baml
+	Text string
+
+	indexOnce  sync.Once
+	lineStarts []int
+}
+
+// line returns the number, from 1, and the start of the line that holds offset. LF, CRLF and CR end a line.
+func (f *File) line(offset int) (number, start int) {
+	f.indexOnce.Do(func() {
+		f.lineStarts = []int{0}
+		for i := range len(f.Text) {
+			if c := f.Text[i]; c == '\n' || c == '\r' && !strings.HasPrefix(f.Text[i+1:], "\n") {
+				f.lineStarts = append(f.lineStarts, i+1)
+			}
+		}
+	})
+	number = sort.SearchInts(f.lineStarts, offset+1)
+	return number, f.lineStarts[number-1]
+}
+
+// A Span is a range of bytes in a file. The zero Span is no place.
+type Span struct {
+	File       *File
+	Start, End int
+}
+
+// Text returns the source that s covers.
+func (s Span) Text() string { return s.File.Text[s.Start:s.End] }
+
+// Line returns the line on which s starts, from 1.
+func (s Span) Line() int {
+	number, _ := s.File.line(s.Start)
+	return number
+}
+
+// Column returns the character at which s starts in its line, from 1.
+func (s Span) Column() int {
+	_, start := s.File.line(s.Start)
+	return utf8.RuneCountInString(s.File.Text[start:s.Start]) + 1
+}
+
+// String returns file:line:column, the form that editors and terminals link.
+func (s Span) String() string {
+	if s.File == nil {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d:%d", s.File.Path, s.Line(), s.Column())
+}
+
+// A Snippet is text cut from a file, perhaps without its indent and carriage returns, such as a prompt.
+// Each line of Text is the end of the same line of Origin.
+type Snippet struct {
+	Text   string
+	Origin Span
+}
+
+// NewSnippet returns a snippet that is a whole file of its own.
+func NewSnippet(path, text string) Snippet {
+	return Snippet{text, Span{&File{Path: path, Text: text}, 0, len(text)}}
+}
+
+// Span returns the place in the file of the bytes Text[start:end].
+func (s Snippet) Span(start, end int) Span {
+	from := s.offset(start)
+	return Span{s.Origin.File, from, max(from, s.offset(end))}
+}
+
+func (s Snippet) offset(at int) int {
+	origin := s.Origin.Text()
+	if len(origin) == len(s.Text) {
+		return s.Origin.Start + at
+	}
+	lineStart := 0
+	for range strings.Count(s.Text[:at], "\n") {
+		lineStart += strings.IndexByte(origin[lineStart:], '\n') + 1
+	}
+	line, _, _ := strings.Cut(origin[lineStart:], "\n")
+	rest, _, _ := strings.Cut(s.Text[at:], "\n")
+	return s.Origin.Start + lineStart + max(0, len(strings.TrimSuffix(line, "\r"))-len(rest))
+}

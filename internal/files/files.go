@@ -1,0 +1,58 @@
+// Package files reads the text files that people write, and replaces files without ever leaving half of one.
+package files
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Read returns the bytes of a file, and refuses one of more than limit bytes.
+func Read(path string, limit int64) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, limit+1))
+	if int64(len(data)) > limit {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, limit>>20)
+	}
+	return data, err
+}
+
+// ReadText is Read for text: a byte order mark picks the encoding, and is dropped.
+func ReadText(path string, limit int64) (string, error) {
+	data, err := Read(path, limit)
+	if err != nil {
+		return "", err
+	}
+	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return string(data), err
+}
+
+// TempSuffix ends the name of a file that Write has not yet put in place. Only a killed process leaves one.
+const TempSuffix = ".bamltest-tmp"
+
+// Write replaces the file at path in one step, and makes its folder if need be.
+func Write(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	temp := filepath.Join(filepath.Dir(path), fmt.Sprintf(".%x%s", rand.Uint64(), TempSuffix))
+	err := os.WriteFile(temp, data, 0o666)
+	if err == nil {
+		err = os.Rename(temp, path)
+	}
+	if err != nil {
+		_ = os.Remove(temp)
+		return fmt.Errorf("writing %s: %w", path, errors.Unwrap(err))
+	}
+	return nil
+}

@@ -1,0 +1,12 @@
+package result
+
+import (
+	"fmt"
+
+	"github.com/bamltest/bamltest/internal/diag"
+)
+
+// PlaceOf returns where span starts.
+func PlaceOf(span diag.Span) Place { return Place{span.File.Path, span.Line(), span.Column()} }
+
+func (p Place) String() string { return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column) }

@@ -1,0 +1,137 @@
+package value
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// JSON returns v as BAML writes it: 3.0 stays a float, an enum is its name,
+// and a value with checks is {"value", "checks"}.
+func JSON(v Value) []byte { return AppendJSON(nil, v) }
+
+// AppendJSON appends JSON(v) to b.
+func AppendJSON(b []byte, v Value) []byte {
+	switch v := v.(type) {
+	case Bool:
+		return strconv.AppendBool(b, bool(v))
+	case Int:
+		return strconv.AppendInt(b, int64(v), 10)
+	case Float:
+		if math.IsInf(float64(v), 0) || math.IsNaN(float64(v)) {
+			break
+		}
+		return append(b, v.String()...)
+	case String:
+		return gjson.AppendJSONString(b, string(v))
+	case Enum:
+		return gjson.AppendJSONString(b, v.Name)
+	case List:
+		b = append(b, '[')
+		for i, item := range v {
+			if i > 0 {
+				b = append(b, ',')
+			}
+			b = AppendJSON(b, item)
+		}
+		return append(b, ']')
+	case *Map:
+		b = append(b, '{')
+		for i := range v.Len() {
+			if i > 0 {
+				b = append(b, ',')
+			}
+			b = append(gjson.AppendJSONString(b, v.entries[i].key), ':')
+			b = AppendJSON(b, v.entries[i].value)
+		}
+		return append(b, '}')
+	case *Class:
+		return AppendJSON(b, v.Fields)
+	case *Checked:
+		return AppendJSON(b, NewMap(2).Set("value", v.Value).Set("checks", v.ChecksByName()))
+	case Cell:
+		return AppendJSON(b, v.Guess)
+	case *Media:
+		return AppendJSON(b, v.summary())
+	}
+	return append(b, "null"...)
+}
+
+// ChecksByName returns the checks as BAML shows them: {name: {name, expression, status}}.
+func (c *Checked) ChecksByName() *Map {
+	checks := NewMap(len(c.Checks))
+	for _, check := range c.Checks {
+		status := String("failed")
+		if check.Passed {
+			status = "succeeded"
+		}
+		checks.Set(check.Name, NewMap(3).Set("name", String(check.Name)).Set("expression", String(check.Expression)).Set("status", status))
+	}
+	return checks
+}
+
+// summary names the media without its content, which would swamp a report.
+func (m *Media) summary() *Map {
+	switch {
+	case m.File != "":
+		return NewMap(1).Set("file", String(m.File))
+	case m.URL != "" && !strings.HasPrefix(m.URL, "data:"):
+		return NewMap(1).Set("url", String(m.URL))
+	}
+	return NewMap(1).Set("base64", String(fmt.Sprintf("(%d characters)", len(cmp.Or(m.Base64, m.URL)))))
+}
+
+// String returns the shortest digits that give f back, as BAML's JSON has them: 2.0, 0.00001, 1e-7, 1e16.
+func (f Float) String() string {
+	if size := math.Abs(float64(f)); size != 0 && (size < 1e-5 || size >= 1e16) {
+		return exponentSigns.Replace(strconv.FormatFloat(float64(f), 'e', -1, 64))
+	}
+	digits := strconv.FormatFloat(float64(f), 'f', -1, 64)
+	if !strings.Contains(digits, ".") {
+		digits += ".0"
+	}
+	return digits
+}
+
+var exponentSigns = strings.NewReplacer("e+", "e", "e-0", "e-")
+
+// ParseJSON reads a JSON document into nulls, bools, numbers, strings, lists and maps.
+func ParseJSON(document string) (Value, error) {
+	// The standard decoder says what is wrong, and bounds the depth.
+	if err := json.Unmarshal([]byte(document), new(json.RawMessage)); err != nil {
+		return nil, err
+	}
+	return fromJSON(gjson.Parse(document)), nil
+}
+
+func fromJSON(r gjson.Result) Value {
+	switch {
+	case r.IsObject():
+		m := &Map{}
+		for key, item := range r.ForEach {
+			m.Set(key.Str, fromJSON(item))
+		}
+		return m
+	case r.IsArray():
+		list := List{}
+		for _, item := range r.ForEach {
+			list = append(list, fromJSON(item))
+		}
+		return list
+	case r.IsBool():
+		return Bool(r.Bool())
+	case r.Type == gjson.String:
+		return String(r.Str)
+	case r.Type == gjson.Number:
+		if n, err := strconv.ParseInt(r.Raw, 10, 64); err == nil {
+			return Int(n)
+		}
+		return Float(r.Num)
+	}
+	return Null{}
+}
