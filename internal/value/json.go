@@ -7,6 +7,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 )
@@ -28,9 +29,9 @@ func AppendJSON(b []byte, v Value) []byte {
 		}
 		return append(b, v.String()...)
 	case String:
-		return gjson.AppendJSONString(b, string(v))
+		return AppendString(b, string(v))
 	case Enum:
-		return gjson.AppendJSONString(b, v.Name)
+		return AppendString(b, v.Name)
 	case List:
 		b = append(b, '[')
 		for i, item := range v {
@@ -46,7 +47,7 @@ func AppendJSON(b []byte, v Value) []byte {
 			if i > 0 {
 				b = append(b, ',')
 			}
-			b = append(gjson.AppendJSONString(b, v.entries[i].key), ':')
+			b = append(AppendString(b, v.entries[i].key), ':')
 			b = AppendJSON(b, v.entries[i].value)
 		}
 		return append(b, '}')
@@ -134,4 +135,27 @@ func fromJSON(r gjson.Result) Value {
 		return Float(r.Num)
 	}
 	return Null{}
+}
+
+// AppendString appends s as a JSON string. Unlike encoding/json and gjson, it leaves <, > and & readable.
+func AppendString(b []byte, s string) []byte {
+	if !utf8.ValidString(s) {
+		s = strings.ToValidUTF8(s, "\ufffd")
+	}
+	b = append(b, '"')
+	copied := 0
+	for i := range len(s) {
+		c := s[i]
+		if c >= ' ' && c != '"' && c != '\\' {
+			continue
+		}
+		b = append(b, s[copied:i]...)
+		copied = i + 1
+		if short := strings.IndexByte("\"\\\n\r\t\b\f", c); short >= 0 {
+			b = append(b, '\\', `"\nrtbf`[short])
+		} else {
+			b = fmt.Appendf(b, `\u%04x`, c)
+		}
+	}
+	return append(append(b, s[copied:]...), '"')
 }

@@ -1,0 +1,17 @@
+version: "2"
+linters:
+  default: standard
+  enable: [bodyclose, errorlint, gocognit, gocritic, intrange, misspell, modernize, nolintlint, revive, unconvert, unparam, usetesting]
+  settings:
+    gocognit:
+      min-complexity: 35
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt, goimports]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
