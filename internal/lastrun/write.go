@@ -1,0 +1,130 @@
+// Package lastrun remembers the results of a project's last run, for review and for rerunning what did not pass.
+//
+// They are the lines of .bamltest/last-run.jsonl. Each starts {"status":…,"case":{…},"result": in exactly that
+// form, so that a new run can tell which cases did not pass without decoding any. It carries those forward
+// as lines with the status "earlier" and no result.
+package lastrun
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/bamltest/bamltest/internal/files"
+	"github.com/bamltest/bamltest/internal/result"
+	"github.com/bamltest/bamltest/internal/value"
+)
+
+// The fixed parts of a line.
+const (
+	statusField = `{"status":"`
+	caseField   = `","case":`
+	resultField = `,"result":`
+)
+
+const earlier result.Status = "earlier"
+
+func logPath(root string) string { return filepath.Join(root, ".bamltest", "last-run.jsonl") }
+
+// A Writer takes the results of one run. Goroutines may share it.
+type Writer struct {
+	file *os.File
+
+	mu  sync.Mutex
+	err error // the first
+}
+
+// Start begins a new run of the project whose baml_src is in root. It replaces the last one.
+func Start(root string) (*Writer, error) {
+	path := logPath(root)
+	ignore := filepath.Join(filepath.Dir(path), ".gitignore")
+	if _, err := os.Stat(ignore); err != nil {
+		if err := files.Write(ignore, []byte("*\n")); err != nil {
+			return nil, err
+		}
+	}
+	open, err := openCases(path)
+	if err != nil && !errors.Is(err, ErrNoRun) {
+		return nil, err
+	}
+	var carried []byte
+	for _, name := range slices.Sorted(maps.Keys(open)) {
+		carried = append(append(carried, statusField+earlier+caseField...), name...)
+		carried = append(carried, resultField+"null}\n"...)
+	}
+	// Windows does not replace a file that another run has open. The two then share it.
+	if err := files.Write(path, carried); err != nil && (runtime.GOOS != "windows" || !errors.Is(err, fs.ErrPermission)) {
+		return nil, err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return nil, err
+	}
+	return &Writer{file: file}, nil
+}
+
+// Add writes t at once, since under go test nothing closes w. It leaves out the calls and the coverage and,
+// if t passed, all but its place and value. Close reports a failure.
+func (w *Writer) Add(t *result.Test) {
+	line := make([]byte, 0, 256+len(t.Value))
+	line = append(append(append(line, statusField...), t.Status...), caseField...)
+	line, err := appendResult(append(appendCase(line, Case(t.ID)), resultField...), t)
+	if err == nil {
+		_, err = w.file.Write(append(line, "}\n"...))
+	}
+	if err != nil {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.err = cmp.Or(w.err, err)
+	}
+}
+
+// Close ends the run, and returns the first error of any Add.
+func (w *Writer) Close() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return cmp.Or(w.err, w.file.Close())
+}
+
+func appendCase(b []byte, id result.ID) []byte {
+	b = value.AppendString(append(b, `{"function":`...), id.Function)
+	b = value.AppendString(append(b, `,"test":`...), id.Test)
+	if id.ClientChosen {
+		b = value.AppendString(append(b, `,"client_chosen":true,"client":`...), id.Client)
+	}
+	if id.Row != "" {
+		b = value.AppendString(append(b, `,"row":`...), id.Row)
+	}
+	return append(b, '}')
+}
+
+func appendResult(b []byte, t *result.Test) ([]byte, error) {
+	if t.Status == result.Passed {
+		b = value.AppendString(append(b, `{"client":`...), t.Client)
+		b = value.AppendString(append(b, `,"file":`...), t.File)
+		b = strconv.AppendInt(append(b, `,"line":`...), int64(t.Line), 10)
+		if len(t.Value) > 0 {
+			b = append(append(b, `,"value":`...), bytes.ReplaceAll(t.Value, []byte("\n"), nil)...)
+		}
+		return append(b, '}'), nil
+	}
+	slim := *t
+	slim.Call, slim.Judges, slim.Covered, slim.Repeats = nil, nil, nil, slices.Clone(t.Repeats)
+	for i := range slim.Repeats {
+		slim.Repeats[i].Call, slim.Repeats[i].Judges = nil, nil
+	}
+	buffer := bytes.NewBuffer(b)
+	encoder := json.NewEncoder(buffer)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(&slim)
+	return bytes.TrimSuffix(buffer.Bytes(), []byte("\n")), err
+}
