@@ -44,6 +44,7 @@ type Test struct {
 	Project string          `json:"project,omitempty"` // in a workspace, the folder that holds its baml_src
 	File    string          `json:"file"`              // from the folder that holds baml_src
 	Line    int             `json:"line"`
+	Order   int             `json:"order"` // its index among the cases of all shards
 	Args    json.RawMessage `json:"args,omitempty"`
 	Rerun   string          `json:"rerun,omitempty"` // the command that runs it again, unless it passed
 
