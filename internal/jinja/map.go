@@ -1,0 +1,193 @@
+package jinja
+
+import (
+	"iter"
+	"slices"
+)
+
+// A Map is a map or a class. It keeps its keys in the order they were first set. A nil Map is empty.
+type Map struct {
+	entries   []entry
+	index     map[mapKey]int // only past scanLimit entries
+	labels    []string       // of a class: what each key prints as
+	class     bool
+	namespace bool // templates may set its attributes
+	origin    Origin
+}
+
+type entry struct{ key, value Value }
+
+// scanLimit is the size up to which a scan of the keys beats building a hash table.
+const scanLimit = 16
+
+// A mapKey is the same for values that are the same key.
+type mapKey struct {
+	kind   Kind
+	number int64
+	str    string
+}
+
+func keyOf(v Value) mapKey {
+	if v.kind == StringKind || v.kind == EnumKind {
+		return mapKey{kind: StringKind, str: v.str}
+	}
+	if n, ok := v.AsInt(); ok {
+		return mapKey{kind: IntKind, number: n}
+	}
+	return mapKey{kind: v.kind, str: v.String()}
+}
+
+// NewMap returns an empty map with room for size entries.
+func NewMap(size int) *Map { return &Map{entries: make([]entry, 0, size)} }
+
+// NewClass returns an empty class with room for size fields; see [Map.SetField]. A class is a map that always
+// prints opened up, with its labels for keys.
+func NewClass(size int) *Map {
+	return &Map{entries: make([]entry, 0, size), labels: make([]string, 0, size), class: true}
+}
+
+// Value returns m as a value.
+func (m *Map) Value() Value { return Value{kind: MapKind, ref: m} }
+
+// Len returns the number of entries.
+func (m *Map) Len() int {
+	if m == nil {
+		return 0
+	}
+	return len(m.entries)
+}
+
+func (m *Map) find(key mapKey) int {
+	if m == nil {
+		return -1
+	}
+	if m.index != nil {
+		if i, ok := m.index[key]; ok {
+			return i
+		}
+		return -1
+	}
+	for i := range m.entries {
+		if k := &m.entries[i].key; k.kind == StringKind && key.kind == StringKind {
+			if k.str == key.str {
+				return i
+			}
+		} else if keyOf(*k) == key {
+			return i
+		}
+	}
+	return -1
+}
+
+func (m *Map) lookup(key Value) (Value, bool) {
+	i := m.find(keyOf(key))
+	if i < 0 && key.cell {
+		i = m.find(keyOf(String(key.str)))
+	}
+	if i < 0 {
+		return Value{}, false
+	}
+	return m.entries[i].value, true
+}
+
+// Get returns the value of key, if it is set.
+func (m *Map) Get(key string) (Value, bool) { return m.lookup(String(key)) }
+
+// Set gives key a value, and returns m. A key that is already set keeps its place.
+func (m *Map) Set(key string, v Value) *Map {
+	m.put(String(key), v)
+	return m
+}
+
+// SetField adds a new field to a class, and returns m. The field is read by its name, and prints as its label.
+func (m *Map) SetField(name, label string, v Value) *Map {
+	m.labels = append(m.labels, label)
+	return m.Set(name, v)
+}
+
+func (m *Map) put(key, v Value) {
+	if i := m.find(keyOf(key)); i >= 0 {
+		m.entries[i].value = v
+		return
+	}
+	m.entries = append(m.entries, entry{key, v})
+	if len(m.entries) > scanLimit {
+		if m.index == nil {
+			m.index = make(map[mapKey]int, cap(m.entries))
+		}
+		for i := len(m.index); i < len(m.entries); i++ {
+			m.index[keyOf(m.entries[i].key)] = i
+		}
+	}
+}
+
+// IsClass reports whether m was made by [NewClass].
+func (m *Map) IsClass() bool { return m != nil && m.class }
+
+// All yields the entries in order, with each key as text.
+func (m *Map) All() iter.Seq2[string, Value] {
+	return func(yield func(string, Value) bool) {
+		for i := range m.Len() {
+			if !yield(m.entries[i].key.String(), m.entries[i].value) {
+				return
+			}
+		}
+	}
+}
+
+// Labelled is like [Map.All], but the fields of a class go by their labels.
+func (m *Map) Labelled() iter.Seq2[string, Value] {
+	return func(yield func(string, Value) bool) {
+		for i := range m.Len() {
+			if !yield(m.shownKey(i).String(), m.entries[i].value) {
+				return
+			}
+		}
+	}
+}
+
+// Keys yields the keys in order, as text.
+func (m *Map) Keys() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for key := range m.All() {
+			if !yield(key) {
+				return
+			}
+		}
+	}
+}
+
+func (m *Map) shownKey(i int) Value {
+	if i < len(m.labels) {
+		return String(m.labels[i])
+	}
+	return m.entries[i].key
+}
+
+func (m *Map) clone() *Map {
+	copied := NewMap(m.Len())
+	for _, e := range m.list() {
+		copied.put(e.key, e.value)
+	}
+	return copied
+}
+
+func (m *Map) list() []entry {
+	if m == nil {
+		return nil
+	}
+	return slices.Clip(m.entries)
+}
+
+// column returns one value for each entry.
+func (m *Map) column(pick func(entry) Value) []Value {
+	values := make([]Value, m.Len())
+	for i := range values {
+		values[i] = pick(m.entries[i])
+	}
+	return values
+}
+
+func entryKey(e entry) Value   { return e.key }
+func entryValue(e entry) Value { return e.value }
+func entryPair(e entry) Value  { return List([]Value{e.key, e.value}) }

@@ -1,0 +1,3 @@
+package jinja
+
+type scope struct{}

@@ -1,0 +1,257 @@
+package jinja
+
+import (
+	"math"
+	"math/big"
+
+	"github.com/bamltest/bamltest/internal/value"
+)
+
+// A Kind is the sort of a value. Values of different kinds are ordered as their kinds are.
+type Kind uint8
+
+// The kinds of value.
+const (
+	UndefinedKind Kind = iota
+	NoneKind
+	BoolKind
+	IntKind
+	FloatKind
+	StringKind
+	ListKind
+	MapKind // a map, a class or a namespace
+	EnumKind
+	ObjectKind // an [Object], a function or a macro
+)
+
+func (k Kind) String() string {
+	return [...]string{"undefined", "null", "a bool", "an int", "a float", "a string", "a list", "a map", "an enum", "an object"}[k]
+}
+
+// A Value is what an expression gives. The zero Value is undefined.
+type Value struct {
+	kind   Kind
+	safe   bool   // a string that needs no HTML escaping
+	cell   bool   // a CSV field: str is its text, whatever its kind
+	number int64  // a bool, an int, or the bits of a float
+	str    string // a string, or an enum's name
+	ref    any    // *list, *Map, Object, *big.Int, an enum's label, or the Origin of another scalar
+}
+
+type list struct {
+	items  []Value
+	data   bool // it came from BAML, so its nones print as null
+	lazy   bool // MiniJinja has an iterator here, which is no sequence
+	opaque bool // and one of unknown length, which prints as <iterator>
+	origin Origin
+}
+
+// None returns the null value.
+func None() Value { return Value{kind: NoneKind} }
+
+// Bool returns b as a value.
+func Bool(b bool) Value {
+	if b {
+		return Value{kind: BoolKind, number: 1}
+	}
+	return Value{kind: BoolKind}
+}
+
+// Int returns n as a value.
+func Int(n int64) Value { return Value{kind: IntKind, number: n} }
+
+func count(n int) Value { return Int(int64(n)) }
+
+func wideInt(n *big.Int) Value {
+	if n.IsInt64() {
+		return Int(n.Int64())
+	}
+	return Value{kind: IntKind, ref: n}
+}
+
+// Float returns f as a value.
+func Float(f float64) Value { return Value{kind: FloatKind, number: int64(math.Float64bits(f))} }
+
+// String returns s as a value.
+func String(s string) Value { return Value{kind: StringKind, str: s} }
+
+// List returns a list like those that templates make, in which none prints as "none".
+func List(items []Value) Value { return Value{kind: ListKind, ref: &list{items: items}} }
+
+// DataList returns a list like those in a function's arguments, in which none prints as "null".
+func DataList(items []Value) Value {
+	return Value{kind: ListKind, ref: &list{items: items, data: true}}
+}
+
+func lazyList(items []Value) Value {
+	return Value{kind: ListKind, ref: &list{items: items, lazy: true}}
+}
+
+// Enum returns an enum value as prompts see it: it prints as label, equals the string name and has it as .value.
+func Enum(name, label string) Value { return Value{kind: EnumKind, str: name, ref: label} }
+
+// Plain converts data as constraints see it: an enum is its name, a class is a map, and a value with checks is
+// {value, checks}. A [value.Cell] acts as its guess, but as its text wherever a string is wanted.
+func Plain(v value.Value) Value {
+	switch v := v.(type) {
+	case value.Bool:
+		return Bool(bool(v))
+	case value.Int:
+		return Int(int64(v))
+	case value.Float:
+		return Float(float64(v))
+	case value.String:
+		return String(string(v))
+	case value.Enum:
+		return String(v.Name)
+	case value.List:
+		items := make([]Value, len(v))
+		for i, item := range v {
+			items[i] = Plain(item)
+		}
+		return List(items)
+	case *value.Map:
+		m := NewMap(v.Len())
+		for key, item := range v.All() {
+			m.Set(key, Plain(item))
+		}
+		return m.Value()
+	case *value.Class:
+		return Plain(v.Fields)
+	case *value.Checked:
+		return NewMap(2).Set("value", Plain(v.Value)).Set("checks", Plain(v.ChecksByName())).Value()
+	case value.Cell:
+		guess := Plain(v.Guess)
+		if guess.kind != StringKind {
+			guess.cell, guess.str = true, v.Text
+		}
+		return guess
+	case *value.Media:
+		m := NewMap(2)
+		for _, field := range [][2]string{{"file", v.File}, {"url", v.URL}, {"base64", v.Base64}, {"media_type", v.MediaType}} {
+			if field[1] != "" {
+				m.Set(field[0], String(field[1]))
+			}
+		}
+		return m.Value()
+	}
+	return None()
+}
+
+// Kind returns the sort of v.
+func (v Value) Kind() Kind { return v.kind }
+
+// Truth reports whether an if takes v as true.
+func (v Value) Truth() bool {
+	switch v.kind {
+	case UndefinedKind, NoneKind:
+		return false
+	case BoolKind, IntKind, FloatKind:
+		return v.float() != 0
+	case StringKind:
+		return v.str != ""
+	case ListKind:
+		return len(v.Items()) > 0 || v.ref.(*list).opaque
+	case MapKind:
+		return v.Map().Len() > 0
+	}
+	return true
+}
+
+// AsString returns the text of a string.
+func (v Value) AsString() (string, bool) {
+	if v.kind != StringKind && !v.cell {
+		return "", false
+	}
+	return v.str, true
+}
+
+// AsInt returns an int, a whole float or a bool as an integer.
+func (v Value) AsInt() (int64, bool) {
+	if v.kind == FloatKind {
+		f := v.float()
+		return int64(f), f == math.Trunc(f) && f >= math.MinInt64 && f < math.MaxInt64
+	}
+	return v.number, v.kind == BoolKind || v.kind == IntKind && v.wide() == nil
+}
+
+// AsFloat returns an int or a float as a float.
+func (v Value) AsFloat() (float64, bool) { return v.float(), v.kind == IntKind || v.kind == FloatKind }
+
+func (v Value) float() float64 {
+	if v.kind == FloatKind {
+		return math.Float64frombits(uint64(v.number))
+	}
+	if wide := v.wide(); wide != nil {
+		f, _ := wide.Float64()
+		return f
+	}
+	return float64(v.number)
+}
+
+// wide returns an int that does not fit in 64 bits, or nil.
+func (v Value) wide() *big.Int {
+	n, _ := v.ref.(*big.Int)
+	return n
+}
+
+// numeric reports whether arithmetic takes v.
+func (v Value) numeric() bool { return v.kind >= BoolKind && v.kind <= FloatKind }
+
+// absent reports whether v is undefined or none, as an optional argument that was not given is.
+func (v Value) absent() bool { return v.kind <= NoneKind }
+
+// Items returns the items of a list, or nil. They must not be changed.
+func (v Value) Items() []Value {
+	if l, ok := v.ref.(*list); ok {
+		return l.items
+	}
+	return nil
+}
+
+// Map returns the entries of a map or a class, or nil.
+func (v Value) Map() *Map {
+	m, _ := v.ref.(*Map)
+	return m
+}
+
+// Object returns the host object that v holds, or nil.
+func (v Value) Object() Object {
+	if v.kind != ObjectKind {
+		return nil
+	}
+	return v.ref.(Object)
+}
+
+// An Origin knows what a value was declared to be, and so which attributes are mistakes.
+type Origin interface {
+	// Read is told each time the value's attribute or key is read, and whether it exists. An error fails the
+	// expression, unless the read is the subject of "is defined", "is undefined" or the default filter.
+	Read(name string, found bool) error
+}
+
+// From gives an origin to v, which must be newly made, and returns v.
+func (v Value) From(origin Origin) Value {
+	switch ref := v.ref.(type) {
+	case *list:
+		ref.origin = origin
+	case *Map:
+		ref.origin = origin
+	case nil:
+		v.ref = origin
+	}
+	return v
+}
+
+// Origin returns what [Value.From] gave v, or nil.
+func (v Value) Origin() Origin {
+	switch ref := v.ref.(type) {
+	case *list:
+		return ref.origin
+	case *Map:
+		return ref.origin
+	case Origin:
+		return ref
+	}
+	return nil
+}
