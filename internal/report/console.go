@@ -149,11 +149,9 @@ func (c *Console) Summary(run *result.Run) {
 			c.paragraph(c.style.paint(l.colour, l.label) + " " + c.style.paint(bold, first) + "\n" + c.indent(rest))
 		}
 		for _, table := range summary.Tables(run.Tests) {
-			title, rest, _ := strings.Cut(table.String(), "\n")
-			c.paragraph(c.style.paint(bold, title) + "\n" + rest)
+			c.paragraph(c.style.table(table))
 		}
-		failures := slices.DeleteFunc(slices.Clone(run.Tests), func(t *result.Test) bool { return !broken(t) || t.Cause != "" })
-		if len(failures) > 0 && len(run.Tests) > screenful {
+		if failures, _ := byUrgency(run.Tests); len(failures) > 0 && len(run.Tests) > screenful {
 			c.paragraph(c.style.paint(bold, "Failures and errors") + "\n" + nameList(failures, false))
 		}
 		c.space()

@@ -40,6 +40,11 @@ func (s Style) paint(c colour, words string) string {
 	return "\x1b[" + string(c) + "m" + words + "\x1b[0m"
 }
 
+func (s Style) table(table summary.Table) string {
+	title, rest, _ := strings.Cut(table.String(), "\n")
+	return s.paint(bold, title) + "\n" + rest
+}
+
 // A look is how a status is shown.
 type look struct {
 	status    result.Status
@@ -136,12 +141,37 @@ func gist(t *result.Test) string {
 	return text.Line(text.Clip(line, 300))
 }
 
-// placeOf returns the place that the verdict on t is about, from the root of the workspace. Its column may be 0.
-func placeOf(t *result.Test) result.Place {
-	at := result.Place{File: t.File, Line: t.Line}
-	if t.At != nil {
-		at = *t.At
+// inWorkspace returns the path of a file of t's project from the root of the workspace.
+func inWorkspace(t *result.Test, file string) string { return path.Join(t.Project, file) }
+
+// byFunction groups tests by their function, named after its project if the run had several.
+func byFunction(tests []*result.Test) []summary.Group {
+	return summary.GroupBy(tests, func(t *result.Test) (string, bool) {
+		if t.Project == "" {
+			return t.Function, true
+		}
+		return t.Project + ": " + t.Function, true
+	})
+}
+
+// unfinished says why the run did not get to its end, or returns "" if it did.
+func unfinished(run *result.Run) string {
+	if run.Error == "" && run.Cancelled {
+		return "the run was cancelled"
 	}
-	at.File = path.Join(t.Project, at.File)
-	return at
+	return run.Error
+}
+
+// byUrgency returns the tests that someone must act on and that share no fault: failures and errors, then reviews.
+func byUrgency(tests []*result.Test) (failures, reviews []*result.Test) {
+	for _, t := range tests {
+		switch {
+		case t.Cause != "":
+		case broken(t):
+			failures = append(failures, t)
+		case t.Status == result.NeedsReview:
+			reviews = append(reviews, t)
+		}
+	}
+	return failures, reviews
 }

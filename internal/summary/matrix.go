@@ -67,8 +67,8 @@ func matrix(counts map[cell]int) Table {
 		for _, actual := range labels {
 			row = append(row, strconv.Itoa(counts[cell{expected, actual}]))
 		}
-		recall := score{Samples: result.Samples{Passed: counts[cell{expected, expected}], Total: totals[expected]}}
-		table.Rows = append(table.Rows, append(row, recall.percent()))
+		recall := Score{Samples: result.Samples{Passed: counts[cell{expected, expected}], Total: totals[expected]}}
+		table.Rows = append(table.Rows, append(row, recall.Percent()))
 	}
 	return table
 }

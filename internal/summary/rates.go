@@ -14,14 +14,14 @@ import (
 // maxListed is how many tests a table lists. Past it, those with the lowest rates are kept.
 const maxListed = 50
 
-// A score counts the samples of some cases.
-type score struct {
+// A Score counts the samples of some cases.
+type Score struct {
 	result.Samples
 	cases  int // that have a sample
-	errors int
+	Errors int // samples that gave no value
 }
 
-func (s *score) add(samples result.Samples) {
+func (s *Score) add(samples result.Samples) {
 	if samples.Total > 0 {
 		s.Passed += samples.Passed
 		s.Total += samples.Total
@@ -29,22 +29,25 @@ func (s *score) add(samples result.Samples) {
 	}
 }
 
-func scoreOf(tests []*result.Test) score {
-	var s score
+// ScoreOf adds up the samples of tests.
+func ScoreOf(tests []*result.Test) Score {
+	var s Score
 	for _, t := range tests {
 		s.add(t.Samples)
 		for _, sample := range t.Runs() {
 			if sample.Status == result.Error {
-				s.errors++
+				s.Errors++
 			}
 		}
 	}
 	return s
 }
 
-func (s score) fraction() string { return fmt.Sprintf("%d/%d", s.Passed, s.Total) }
+// Fraction returns the passes out of the samples that gave a value, as in 9/10.
+func (s Score) Fraction() string { return fmt.Sprintf("%d/%d", s.Passed, s.Total) }
 
-func (s score) percent() string {
+// Percent returns the pass rate, or "-" if no sample gave a value.
+func (s Score) Percent() string {
 	if s.Total == 0 {
 		return "-"
 	}
@@ -53,7 +56,7 @@ func (s score) percent() string {
 
 // interval counts each row of a dataset as one trial however often it was repeated:
 // the repeats of a row say little about the inputs that the dataset does not hold.
-func (s score) interval() string {
+func (s Score) interval() string {
 	trials := s.cases
 	switch s.cases {
 	case 0:
@@ -70,22 +73,22 @@ func passRates(evals []Group) []Table {
 		return nil
 	}
 	table := Table{Title: "Pass rates", Header: []string{"test", "passed", "rate", "95% interval", "errors"}}
-	evals, table.Footer = lowest(evals, func(g Group) float64 { return scoreOf(g.Tests).Rate() })
+	evals, table.Footer = lowest(evals, func(g Group) float64 { return ScoreOf(g.Tests).Rate() })
 	for _, eval := range evals {
-		s := scoreOf(eval.Tests)
-		table.Rows = append(table.Rows, []string{eval.Name, s.fraction(), s.percent(), s.interval(), strconv.Itoa(s.errors)})
+		s := ScoreOf(eval.Tests)
+		table.Rows = append(table.Rows, []string{eval.Name, s.Fraction(), s.Percent(), s.interval(), strconv.Itoa(s.Errors)})
 		checks := checkScores(eval.Tests)
 		for _, name := range slices.Sorted(maps.Keys(checks)) {
 			s := checks[name]
-			table.Rows = append(table.Rows, []string{"  check " + name, s.fraction(), s.percent(), s.interval(), ""})
+			table.Rows = append(table.Rows, []string{"  check " + name, s.Fraction(), s.Percent(), s.interval(), ""})
 		}
 	}
 	return []Table{table}
 }
 
 // checkScores scores each check over the samples in which it was evaluated.
-func checkScores(tests []*result.Test) map[string]score {
-	scores, ofCase := map[string]score{}, map[string]result.Samples{}
+func checkScores(tests []*result.Test) map[string]Score {
+	scores, ofCase := map[string]Score{}, map[string]result.Samples{}
 	for _, t := range tests {
 		clear(ofCase)
 		for _, sample := range t.Runs() {
@@ -115,7 +118,7 @@ func flaky(tests []*result.Test) []Table {
 	table := Table{Title: "Flaky tests", Header: []string{"test", "passed", "status"}}
 	tests, table.Footer = lowest(tests, func(t *result.Test) float64 { return t.Samples.Rate() })
 	for _, t := range tests {
-		table.Rows = append(table.Rows, []string{t.Name(), score{Samples: t.Samples}.fraction(), string(t.Status)})
+		table.Rows = append(table.Rows, []string{t.Name(), Score{Samples: t.Samples}.Fraction(), string(t.Status)})
 	}
 	return []Table{table}
 }

@@ -26,7 +26,7 @@ func Tables(tests []*result.Test) []Table {
 		}
 		return EvalName(t), true
 	})
-	return slices.Concat(byClient(tests), passRates(evals), flaky(tests), matrices(evals))
+	return slices.Concat(clientTable(tests), passRates(evals), flaky(tests), matrices(evals))
 }
 
 // EvalName is the name of t without its row: what the rows of a dataset on one client share.

@@ -39,6 +39,13 @@ func (c *Calls) Add(call *result.Call) {
 	}
 }
 
+// AddTest counts the function's call in each sample of t, and no judge's.
+func (c *Calls) AddTest(t *result.Test) {
+	for _, sample := range t.Runs() {
+		c.Add(sample.Call)
+	}
+}
+
 // Latency returns a percentile of the latencies in milliseconds, or 0 without calls.
 func (c *Calls) Latency(percentile float64) float64 {
 	if c.Count == 0 {
@@ -131,9 +138,14 @@ func Spending(tests []*result.Test) string {
 	return line
 }
 
-// byClient compares the clients that --client chose. Judges get a row of their own, since no client replaces them.
-func byClient(tests []*result.Test) []Table {
-	clients := GroupBy(tests, func(t *result.Test) (string, bool) { return t.Client, t.ClientChosen })
+// ByClient groups the tests whose client --client chose.
+func ByClient(tests []*result.Test) []Group {
+	return GroupBy(tests, func(t *result.Test) (string, bool) { return t.Client, t.ClientChosen })
+}
+
+// clientTable compares the clients that --client chose. Judges get a row of their own, since no client replaces them.
+func clientTable(tests []*result.Test) []Table {
+	clients := ByClient(tests)
 	if len(clients) == 0 {
 		return nil
 	}
@@ -145,15 +157,15 @@ func byClient(tests []*result.Test) []Table {
 	for _, client := range clients {
 		var calls Calls
 		for _, t := range client.Tests {
+			calls.AddTest(t)
 			for _, sample := range t.Runs() {
-				calls.Add(sample.Call)
 				for _, judge := range sample.Judges {
 					judges.Add(judge)
 				}
 			}
 		}
-		score := scoreOf(client.Tests)
-		row := []string{client.Name, score.fraction(), score.percent(), strconv.Itoa(score.errors)}
+		score := ScoreOf(client.Tests)
+		row := []string{client.Name, score.Fraction(), score.Percent(), strconv.Itoa(score.Errors)}
 		table.Rows = append(table.Rows, append(row, calls.cells()...))
 	}
 	if judges.Count > 0 {
