@@ -10,7 +10,8 @@ const (
 	maxRange     = 100_000    // items of one range(), as in MiniJinja
 	maxItems     = 2_000_000  // items of a list that a template builds
 	maxText      = 64 << 20   // bytes of the output, and of any one string
-	maxSteps     = 30_000_000 // of one render: a step is a node, an item touched, or bytesPerStep bytes of text
+	maxSteps     = 20_000_000 // of one render: a step is a node, an item touched, or bytesPerStep bytes of text
 	bytesPerStep = 32
+	callSteps    = 4   // what a call or a new scope costs
 	maxIntBits   = 127 // MiniJinja computes with 128-bit integers
 )

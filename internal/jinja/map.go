@@ -1,9 +1,6 @@
 package jinja
 
-import (
-	"iter"
-	"slices"
-)
+import "iter"
 
 // A Map is a map or a class. It keeps its keys in the order they were first set. A nil Map is empty.
 type Map struct {
@@ -164,19 +161,12 @@ func (m *Map) shownKey(i int) Value {
 	return m.entries[i].key
 }
 
-func (m *Map) clone() *Map {
-	copied := NewMap(m.Len())
-	for _, e := range m.list() {
-		copied.put(e.key, e.value)
+// update sets each entry of other in m, and returns m.
+func (m *Map) update(other *Map) *Map {
+	for i := range other.Len() {
+		m.put(other.entries[i].key, other.entries[i].value)
 	}
-	return copied
-}
-
-func (m *Map) list() []entry {
-	if m == nil {
-		return nil
-	}
-	return slices.Clip(m.entries)
+	return m
 }
 
 // column returns one value for each entry.

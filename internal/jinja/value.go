@@ -43,6 +43,8 @@ type list struct {
 	data   bool // it came from BAML, so its nones print as null
 	lazy   bool // MiniJinja has an iterator here, which is no sequence
 	opaque bool // and one of unknown length, which prints as <iterator>
+	group  bool // made by groupby: its two items are also .grouper and .list
+	spare  bool // made by +, and no other list uses the capacity past its items
 	origin Origin
 }
 
@@ -83,8 +85,8 @@ func DataList(items []Value) Value {
 	return Value{kind: ListKind, ref: &list{items: items, data: true}}
 }
 
-func lazyList(items []Value) Value {
-	return Value{kind: ListKind, ref: &list{items: items, lazy: true}}
+func iterator(items []Value, opaque bool) Value {
+	return Value{kind: ListKind, ref: &list{items: items, lazy: true, opaque: opaque}}
 }
 
 // Enum returns an enum value as prompts see it: it prints as label, equals the string name and has it as .value.
@@ -151,7 +153,7 @@ func (v Value) Truth() bool {
 	case StringKind:
 		return v.str != ""
 	case ListKind:
-		return len(v.Items()) > 0 || v.ref.(*list).opaque
+		return len(v.Items()) > 0 || v.opaque()
 	case MapKind:
 		return v.Map().Len() > 0
 	}
@@ -200,6 +202,20 @@ func (v Value) numeric() bool { return v.kind >= BoolKind && v.kind <= FloatKind
 
 // absent reports whether v is undefined or none, as an optional argument that was not given is.
 func (v Value) absent() bool { return v.kind <= NoneKind }
+
+// opaque reports whether v is an iterator of unknown length.
+func (v Value) opaque() bool { return v.kind == ListKind && v.ref.(*list).opaque }
+
+// sequence reports whether v is a list, and no iterator.
+func (v Value) sequence() bool { return v.kind == ListKind && !v.ref.(*list).lazy }
+
+// textual returns v or, for a CSV field that holds no list or map, its text.
+func (v Value) textual() Value {
+	if v.cell && v.kind < ListKind {
+		return String(v.str)
+	}
+	return v
+}
 
 // Items returns the items of a list, or nil. They must not be changed.
 func (v Value) Items() []Value {

@@ -1,0 +1,423 @@
+package jinja
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/bamltest/bamltest/internal/diag"
+	"github.com/bamltest/bamltest/internal/text"
+)
+
+func (r *renderer) eval(e Expr) Value { return r.evalProbing(e, false) }
+
+// evalProbing evaluates e. If probing, the template is asking whether e exists, so it need not.
+func (r *renderer) evalProbing(e Expr, probing bool) Value {
+	r.enter(e)
+	v := r.compute(e, probing)
+	r.at = e
+	r.depth--
+	if r.OnValue != nil {
+		r.OnValue(e, v)
+	}
+	return v
+}
+
+func (r *renderer) compute(e Expr, probing bool) Value {
+	switch e := e.(type) {
+	case *Literal:
+		return e.Value
+	case *Name:
+		v, found := r.resolve(e.Name)
+		if !found && !probing && r.Unknown != nil {
+			r.check(r.Unknown(e.Name))
+		}
+		return v
+	case *Attr:
+		owner := r.evalOwner(e.Owner)
+		r.at = &e.NameAt
+		return r.read(owner, String(e.Name), probing)
+	case *Index:
+		owner := r.evalOwner(e.Owner)
+		return r.read(owner, r.eval(e.Key), probing)
+	case *Slice:
+		owner, from, to, step := r.eval(e.Owner), r.evalBound(e.From), r.evalBound(e.To), r.evalBound(e.Step)
+		r.at = e
+		return r.slice(owner.textual(), from, to, step)
+	case *Call:
+		return r.evalCall(e, Value{})
+	case *Filter:
+		return r.evalFilter(e, Value{})
+	case *Test:
+		operand, args := r.evalProbing(e.Operand, probes(e.Name)), r.evalArgs(e.Args)
+		r.at = &e.NameAt
+		return Bool(r.applyTest(e.Name, operand, args) != e.Negated)
+	case *Unary:
+		operand := r.eval(e.Operand)
+		if r.at = e; e.Op == "not" {
+			return Bool(!operand.Truth())
+		}
+		return r.negate(operand)
+	case *Binary:
+		return r.evalBinary(e)
+	case *Conditional:
+		if r.eval(e.Condition).Truth() {
+			return r.evalProbing(e.Then, probing)
+		}
+		if e.Else != nil {
+			return r.evalProbing(e.Else, probing)
+		}
+	case *ListLiteral:
+		items := make([]Value, len(e.Items))
+		for i, item := range e.Items {
+			items[i] = r.eval(item)
+		}
+		return List(items)
+	case *MapLiteral:
+		m := NewMap(len(e.Keys))
+		for i, key := range e.Keys {
+			m.put(r.asKey(r.eval(key)), r.eval(e.Values[i]))
+		}
+		return m.Value()
+	case *Capture:
+		captured := r.capture(func() { r.run(e.Body) })
+		if filter, ok := e.Filter.(*Filter); ok {
+			return r.evalFilter(filter, captured)
+		}
+		return captured
+	}
+	return Value{}
+}
+
+// probes reports whether the named test asks if its operand exists.
+func probes(test string) bool { return test == "defined" || test == "undefined" }
+
+func (r *renderer) resolve(name string) (Value, bool) {
+	for s := r.scope; s != nil; s = s.parent {
+		if v, ok := s.names.Get(name); ok {
+			return v, true
+		}
+	}
+	if r.Globals != nil {
+		if v, ok := r.Globals(name); ok {
+			return v, true
+		}
+	}
+	if f := builtins().functions[name]; f != nil {
+		return Host(f), true
+	}
+	return Value{}, false
+}
+
+// evalOwner evaluates what an attribute or an item is read from.
+func (r *renderer) evalOwner(e Expr) Value {
+	owner := r.eval(e)
+	if owner.kind == UndefinedKind {
+		r.fail("%s is undefined, so nothing can be read from it", r.written(e))
+	}
+	return owner
+}
+
+func (r *renderer) written(e Expr) string {
+	return text.Line(text.Clip(r.source.Text[e.Where().Start:e.Where().End], 80))
+}
+
+func (r *renderer) evalBound(e Expr) Value {
+	if e == nil {
+		return None()
+	}
+	return r.eval(e)
+}
+
+func (r *renderer) evalBinary(e *Binary) Value {
+	left := r.eval(e.Left)
+	if e.Op == "and" || e.Op == "or" {
+		if left.Truth() == (e.Op == "or") {
+			return left
+		}
+		return r.eval(e.Right)
+	}
+	right := r.eval(e.Right)
+	r.at = e
+	return r.operate(e.Op, left, right)
+}
+
+// evalFilter applies a chain of filters. That of a block starts from captured.
+func (r *renderer) evalFilter(e *Filter, captured Value) Value {
+	operand := captured
+	if inner, ok := e.Operand.(*Filter); ok && captured.kind != UndefinedKind {
+		operand = r.evalFilter(inner, captured)
+	} else if e.Operand != nil {
+		operand = r.evalProbing(e.Operand, e.Name == "default" || e.Name == "d")
+	}
+	args := r.evalArgs(e.Args)
+	r.at = &e.NameAt
+	return r.applyFilter(e.Name, operand, args)
+}
+
+// evalCall makes a call, with the body of its call block if caller is defined.
+func (r *renderer) evalCall(e *Call, caller Value) Value {
+	var target Value
+	method, isMethod := e.Callee.(*Attr)
+	if isMethod {
+		target = r.evalOwner(method.Owner)
+	} else if target = r.eval(e.Callee); target.kind == UndefinedKind {
+		r.fail("unknown function %s%s", r.written(e.Callee), diag.Suggest(r.written(e.Callee), FunctionNames()))
+	}
+	args := r.evalArgs(e.Args)
+	if caller.kind != UndefinedKind {
+		args.Keywords = NewMap(1).update(args.Keywords).Set("caller", caller)
+	}
+	if isMethod {
+		r.at = &method.NameAt
+		return r.callMethod(target, method.Name, args)
+	}
+	r.at = e
+	if name, ok := e.Callee.(*Name); ok {
+		return r.invoke(target, name.Name, args)
+	}
+	return r.invoke(target, "the value", args)
+}
+
+func (r *renderer) evalArgs(written []Arg) Args {
+	var args Args
+	for _, arg := range written {
+		v := r.eval(arg.Value)
+		if args.Keywords == nil && (arg.Name != "" || arg.Spread == "**") {
+			args.Keywords = NewMap(len(written) - min(len(written), len(args.Positional)))
+		}
+		switch {
+		case arg.Name != "":
+			args.Keywords.Set(arg.Name, v)
+		case arg.Spread == "*":
+			args.Positional = append(args.Positional, r.iterate(v)...)
+		case arg.Spread == "**":
+			args.Keywords.update(r.mapOf(v))
+		default:
+			args.Positional = append(slices.Grow(args.Positional, 2), v)
+		}
+	}
+	return args
+}
+
+// asKey counts the work of using v as the key of a map.
+func (r *renderer) asKey(v Value) Value {
+	if v.kind >= StringKind {
+		r.text(v)
+	}
+	return v
+}
+
+// read returns owner[key], which is also owner.key.
+func (r *renderer) read(owner, key Value, probing bool) Value {
+	if owner.kind == UndefinedKind {
+		r.fail("cannot read %s from an undefined value", brief(key))
+	}
+	v, found := r.item(owner.textual(), key)
+	if key.kind != StringKind {
+		return v
+	}
+	if !found && r.Documented && key.str == "length" {
+		if size, ok := r.size(owner); ok {
+			return count(size)
+		}
+		if owner.kind == ListKind {
+			return count(len(owner.Items()))
+		}
+	}
+	if origin := owner.Origin(); origin != nil {
+		if err := origin.Read(key.str, found); !probing {
+			r.check(err)
+		}
+	}
+	return v
+}
+
+func (r *renderer) item(owner, key Value) (Value, bool) {
+	switch owner.kind {
+	case MapKind:
+		return owner.Map().lookup(r.asKey(key))
+	case ListKind:
+		l := owner.ref.(*list)
+		if i := slices.Index([]string{"grouper", "list"}, key.str); l.group && i >= 0 {
+			return l.items[i], true
+		}
+		if i, ok := position(key, len(l.items)); ok && (!l.opaque || key.float() >= 0) {
+			return l.items[i], true
+		}
+	case StringKind:
+		if i, ok := key.AsInt(); ok {
+			return r.character(owner.str, i)
+		}
+	case EnumKind:
+		if key.kind == StringKind && key.str == "value" {
+			return String(owner.str), true
+		}
+	case ObjectKind:
+		if key.kind == StringKind {
+			v := owner.Object().Attr(key.str)
+			return v, v.kind != UndefinedKind
+		}
+	}
+	return Value{}, false
+}
+
+// position returns the place among size items that key names, from the end if it is negative.
+func position(key Value, size int) (int, bool) {
+	i, ok := key.AsInt()
+	if i < 0 {
+		i += int64(size)
+	}
+	return int(i), ok && i >= 0 && i < int64(size)
+}
+
+// character returns the i-th character of s, from the end if i is negative.
+func (r *renderer) character(s string, i int64) (Value, bool) {
+	if i < 0 {
+		r.scan(len(s))
+		i += int64(utf8.RuneCountInString(s))
+	}
+	rest := r.skip(s, i)
+	if i < 0 || rest == "" {
+		return Value{}, false
+	}
+	_, size := utf8.DecodeRuneInString(rest)
+	return String(rest[:size]), true
+}
+
+// skip returns s without its first n characters.
+func (r *renderer) skip(s string, n int64) string {
+	rest := ""
+	for at := range s {
+		if n--; n < 0 {
+			rest = s[at:]
+			break
+		}
+	}
+	r.scan(len(s) - len(rest))
+	return rest
+}
+
+// size returns what the length filter does.
+func (r *renderer) size(v Value) (int, bool) {
+	switch v = v.textual(); v.kind {
+	case StringKind:
+		return utf8.RuneCountInString(r.text(v)), true
+	case ListKind:
+		return len(v.Items()), !v.opaque()
+	}
+	return v.Map().Len(), v.kind == MapKind
+}
+
+// iterate returns what a loop over v goes through. The items must not be changed.
+func (r *renderer) iterate(v Value) []Value {
+	switch v = v.textual(); v.kind {
+	case UndefinedKind, NoneKind:
+		return nil
+	case ListKind:
+		r.spend(len(v.Items()))
+		return v.Items()
+	case MapKind:
+		return r.mapOf(v).column(entryKey)
+	case StringKind:
+		characters := r.allot(utf8.RuneCountInString(v.str))
+		for c := range strings.SplitSeq(v.str, "") {
+			characters = append(characters, String(c))
+		}
+		return characters
+	}
+	r.fail("cannot loop over %s", v.kind)
+	return nil
+}
+
+// mapOf returns the entries of v, and counts the work of going through them.
+func (r *renderer) mapOf(v Value) *Map {
+	if v.kind != MapKind {
+		r.fail("expected a map, found %s", v.kind)
+	}
+	r.spend(v.Map().Len() * callSteps)
+	return v.Map()
+}
+
+func (r *renderer) slice(owner, from, to, by Value) Value {
+	step := r.bound(by, 1)
+	if step == 0 {
+		r.fail("the step of a slice cannot be 0")
+	}
+	switch owner.kind {
+	case UndefinedKind, NoneKind:
+		return List(nil)
+	case StringKind:
+		size, _ := r.size(owner)
+		start, length := r.window(from, to, step, size, size)
+		if step == 1 {
+			rest := r.skip(owner.str, int64(start))
+			return String(rest[:len(rest)-len(r.skip(rest, int64(length)))])
+		}
+		r.spend(size / 4)
+		return String(string(pick([]rune(owner.str), start, length, step)))
+	case ListKind:
+		items := owner.Items()
+		known := len(items)
+		if owner.opaque() && step > 0 {
+			known = 0 // MiniJinja counts back from a length of 0
+		}
+		start, length := r.window(from, to, step, len(items), known)
+		if step == 1 {
+			return iterator(items[start:start+length], owner.opaque() && length > 0)
+		}
+		r.spend(length)
+		return iterator(pick(items, start, length, step), owner.opaque())
+	}
+	r.fail("cannot slice %s", owner.kind)
+	return Value{}
+}
+
+func pick[T any](items []T, start, length, step int) []T {
+	picked := make([]T, length)
+	for i := range picked {
+		picked[i] = items[start+i*step]
+	}
+	return picked
+}
+
+// farthest is past the end of any string or list, and small enough to add up.
+const farthest = 1 << 29
+
+func (r *renderer) bound(v Value, fallback int) int {
+	if v.kind == NoneKind {
+		return fallback
+	}
+	n, ok := v.AsInt()
+	if !ok {
+		r.fail("the bounds of a slice must be whole numbers, and this is %s", v.kind)
+	}
+	return int(max(-farthest, min(n, farthest)))
+}
+
+// window returns where a slice of size items starts, and how many it takes. Negative bounds count back from end.
+func (r *renderer) window(from, to Value, step, size, end int) (start, length int) {
+	place := func(v Value, fallback int) int {
+		at := r.bound(v, fallback)
+		if at < 0 {
+			at = max(0, at+end)
+		}
+		return min(at, size)
+	}
+	if step > 0 {
+		start = place(from, 0)
+		return start, max(0, (place(to, end)-start+step-1)/step)
+	}
+	start, stop := min(place(from, size), size-1), place(to, 0)
+	if stop == 0 {
+		stop = -1 // unlike Python, MiniJinja goes through the first item here
+	}
+	return start, max(0, (start-stop-step-1)/-step)
+}
+
+// brief returns v for a message.
+func brief(v Value) string {
+	var p printer
+	p.nested(v, false)
+	return text.Line(text.Clip(string(p.out), 80))
+}

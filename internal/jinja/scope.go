@@ -1,3 +1,0 @@
-package jinja
-
-type scope struct{}
