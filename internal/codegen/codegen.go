@@ -1,0 +1,117 @@
+// Package codegen derives files from a project: the Go package of its tests, and a copy of it without them.
+// It changes only files that start with its own header.
+package codegen
+
+import (
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/bamltest/bamltest/internal/project"
+)
+
+// DefaultFolder is where the package goes, beside baml_src, unless the user names a folder.
+const DefaultFolder = "baml_tests"
+
+// Generate returns the Go package of p's tests for the folder outDir, or for [DefaultFolder] if outDir is "".
+// It writes nothing, and runs the go command only if the folder holds Go files of the user's.
+func Generate(p *project.Project, outDir string) (*Output, error) {
+	folder, err := readPackageFolder(p, outDir)
+	if err != nil {
+		return nil, err
+	}
+	user, err := readUserCode(folder)
+	if err != nil {
+		return nil, err
+	}
+	packageName, err := user.packageName(folder.dir)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := newPlan(p, folder.dir, user.names)
+	if err != nil {
+		return nil, err
+	}
+	command, err := generateCommand(folder.dir)
+	if err != nil {
+		return nil, err
+	}
+
+	files := make([]File, len(plan.files)+1)
+	err = inParallel(len(files), func(i int) (err error) {
+		if i == 0 {
+			files[0], err = renderMain(packageName, plan, command)
+		} else {
+			files[i], err = renderTests(packageName, plan.files[i-1])
+		}
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("generating Go code: %w", err)
+	}
+	return &Output{Dir: folder.dir, Files: files, existing: folder}, nil
+}
+
+// A State says what the folder of a generated package holds.
+type State struct {
+	Exists       bool // generated files
+	Current      bool // they have the project's tests and imports; line numbers in comments do not count
+	HasUserFiles bool // Go files that were not generated
+
+	// AnyTest is the Go name of one test of the package once it is current, or "" if the folder has no Go file.
+	AnyTest string
+}
+
+// Inspect returns the state of the folder that [Generate] would use. It renders nothing and runs no command.
+func Inspect(p *project.Project, outDir string) (State, error) {
+	folder, err := readPackageFolder(p, outDir)
+	if err != nil {
+		return State{}, err
+	}
+	user, err := readUserCode(folder)
+	if err != nil {
+		return State{}, err
+	}
+	state := State{Exists: len(folder.ours) > 0, HasUserFiles: len(user.paths) > 0}
+	if !state.Exists && !state.HasUserFiles {
+		return state, nil
+	}
+	plan, err := newPlan(p, folder.dir, user.names)
+	if err != nil {
+		return State{}, err
+	}
+	state.Current, state.AnyTest = plan.matches(folder.ours), plan.guard
+	if len(plan.files) > 0 {
+		state.AnyTest = plan.files[0].tests[0].goName
+	}
+	return state, nil
+}
+
+func readPackageFolder(p *project.Project, outDir string) (*folder, error) {
+	if outDir == "" {
+		outDir = filepath.Join(filepath.Dir(p.Dir), DefaultFolder)
+	}
+	return readFolder(outDir, false, func(name string) bool {
+		return strings.HasPrefix(name, filePrefix) && strings.HasSuffix(name, fileSuffix)
+	})
+}
+
+// inParallel calls job with each index below n, on all processors.
+func inParallel(n int, job func(i int) error) error {
+	var group errgroup.Group
+	workers := min(n, runtime.GOMAXPROCS(0))
+	for worker := range workers {
+		group.Go(func() error {
+			for i := worker; i < n; i += workers {
+				if err := job(i); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
