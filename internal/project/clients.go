@@ -1,0 +1,180 @@
+package project
+
+import (
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bamltest/bamltest/internal/diag"
+	"github.com/bamltest/bamltest/internal/syntax"
+)
+
+var providers = []string{
+	"anthropic", "aws-bedrock", "azure-openai", "fallback", "google-ai", "ollama", "openai", "openai-generic",
+	"openai-responses", "openai-transcriptions", "openrouter", "round-robin", "vertex-ai",
+}
+
+// currentProvider replaces the old name of a provider.
+func currentProvider(name string) string {
+	switch name {
+	case "baml-openai-chat":
+		return "openai"
+	case "baml-azure-chat":
+		return "azure-openai"
+	case "baml-anthropic-chat":
+		return "anthropic"
+	case "baml-ollama-chat":
+		return "ollama"
+	case "baml-fallback":
+		return "fallback"
+	case "baml-round-robin":
+		return "round-robin"
+	}
+	return name
+}
+
+// Client returns the declared client of that name, or the one that a "provider/model" shorthand stands for.
+func (p *Project) Client(name string) (*Client, error) {
+	return p.client(name, diag.Span{}, diag.Suggest)
+}
+
+func (p *Project) client(name string, at diag.Span, suggest func(string, iter.Seq[string]) string) (*Client, error) {
+	provider, model, shorthand := strings.Cut(name, "/")
+	if !shorthand {
+		if client := p.Clients[name]; client != nil {
+			return client, nil
+		}
+		return nil, fmt.Errorf("unknown client %q%s", name, suggest(name, maps.Keys(p.Clients)))
+	}
+	if provider = currentProvider(provider); !slices.Contains(providers, provider) {
+		return nil, fmt.Errorf("unknown provider %q in client %q%s", provider, name, suggest(provider, slices.Values(providers)))
+	}
+	options := []syntax.Entry{{Key: "model", KeySpan: at, Value: &syntax.Value{Text: model, Span: at}}}
+	return &Client{Name: name, Provider: provider, Options: options, Span: at}, nil
+}
+
+// Providers returns, sorted, the providers of the declared clients and of the shorthands in the source.
+func (p *Project) Providers() []string {
+	used := map[string]bool{}
+	for _, f := range p.Functions {
+		used[f.Client.Provider] = true
+	}
+	for _, client := range p.Clients {
+		used[client.Provider] = true
+		for _, member := range client.Members {
+			used[member.Provider] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(used))
+}
+
+// clientAt returns the client that v names, or nil after an error.
+func (c *checker) clientAt(v *syntax.Value) *Client {
+	if client := c.shorthands[v.Text]; client != nil {
+		return client
+	}
+	client, err := c.project.client(v.Text, v.Span, c.suggest)
+	if err != nil {
+		c.errorf(v.Span, "%v", err)
+	} else if strings.Contains(v.Text, "/") {
+		c.shorthands[v.Text] = client
+	}
+	return client
+}
+
+func (c *checker) clients(blocks []*syntax.Block) {
+	clients := make([]*Client, len(blocks))
+	for i, b := range blocks {
+		clients[i] = &Client{Name: b.Name.Text, Span: b.Name.Span}
+		c.project.Clients[b.Name.Text] = clients[i]
+	}
+	for i, b := range blocks {
+		if !b.Broken {
+			c.defineClient(clients[i], b)
+		}
+	}
+	for _, cycle := range cycles(clients, func(c *Client) []*Client { return c.Members }) {
+		c.errorf(cycle[0].Span, "these clients use each other without end: %s", cycleText(cycle, func(c *Client) string { return c.Name }))
+	}
+}
+
+func (c *checker) defineClient(client *Client, b *syntax.Block) {
+	entries := c.keysOf(b, "provider", "retry_policy", "options")
+	if v := entries.get("retry_policy"); c.is(syntax.StringValue, "retry_policy", v) {
+		if client.Retry = c.retries[v.Text]; client.Retry == nil {
+			c.errorf(v.Span, "unknown retry policy %q%s", v.Text, c.suggest(v.Text, maps.Keys(c.retries)))
+		}
+	}
+	if v := entries.get("options"); c.is(syntax.MapValue, "options", v) {
+		client.Options = v.Entries
+	}
+	provider := c.require(b, "provider")
+	if provider != nil {
+		provider.Text = currentProvider(provider.Text)
+	}
+	if c.isOneOf("provider", provider, providers...) {
+		client.Provider = provider.Text
+		options{c, client, client.Options}.check()
+	}
+}
+
+func (c *checker) retryPolicy(b *syntax.Block) *RetryPolicy {
+	policy := &RetryPolicy{Name: b.Name.Text, DelayMS: 200, Multiplier: 1, MaxDelayMS: 200}
+	if b.Broken {
+		return policy
+	}
+	entries := c.keysOf(b, "max_retries", "strategy", "options")
+	c.is(syntax.MapValue, "options", entries.get("options"))
+	policy.MaxRetries = c.count("max_retries", c.require(b, "max_retries"), 0)
+	v := entries.get("strategy")
+	if !c.is(syntax.MapValue, "strategy", v) {
+		return policy
+	}
+	strategy := keys(v.Entries)
+	policy.DelayMS = c.count("delay_ms", strategy.get("delay_ms"), policy.DelayMS)
+	policy.MaxDelayMS = policy.DelayMS
+	switch kind := strategy.get("type"); {
+	case kind == nil:
+		c.errorf(v.Span, "a strategy needs a type: constant_delay or exponential_backoff")
+	case !c.isOneOf("strategy type", kind, "constant_delay", "exponential_backoff"):
+	case kind.Text == "exponential_backoff":
+		policy.Multiplier, policy.MaxDelayMS = 1.5, c.count("max_delay_ms", strategy.get("max_delay_ms"), 10_000)
+		if v := strategy.get("multiplier"); c.is(syntax.NumberValue, "multiplier", v) {
+			policy.Multiplier, _ = strconv.ParseFloat(v.Text, 64) // too many digits give infinity, which the longest delay caps
+		}
+	default:
+		for _, key := range []string{"multiplier", "max_delay_ms"} {
+			if v := strategy.get(key); v != nil {
+				c.errorf(v.Span, "constant_delay takes no %s; use exponential_backoff", key)
+			}
+		}
+	}
+	return policy
+}
+
+// integer returns v, and whether it is there and a whole number.
+func (c *checker) integer(what string, v *syntax.Value) (int, bool) {
+	if !c.is(syntax.NumberValue, what, v) {
+		return 0, false
+	}
+	n, err := strconv.Atoi(v.Text)
+	if err != nil {
+		c.errorf(v.Span, "%s must be a whole number", what)
+	}
+	return n, err == nil
+}
+
+// count returns v, or fallback if it is missing. BAML turns a negative number into a huge one, which nobody means.
+func (c *checker) count(what string, v *syntax.Value, fallback int) int {
+	n, ok := c.integer(what, v)
+	if !ok {
+		return fallback
+	}
+	if n < 0 {
+		c.warnf(v.Span, "%s is negative: bamltest takes 0, and BAML a huge number", what)
+	}
+	return max(n, 0)
+}

@@ -1,0 +1,78 @@
+package project
+
+import (
+	"iter"
+	"maps"
+	"slices"
+)
+
+// Classes yields the classes by name.
+func (s *Schema) Classes() iter.Seq[*Class] {
+	return inNameOrder(s, func(s *Schema) map[string]*Class { return s.classes })
+}
+
+// Enums yields the enums by name.
+func (s *Schema) Enums() iter.Seq[*Enum] {
+	return inNameOrder(s, func(s *Schema) map[string]*Enum { return s.enums })
+}
+
+func inNameOrder[T any](s *Schema, table func(*Schema) map[string]T) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		all := table(s)
+		if s.parent != nil {
+			all = map[string]T{}
+			maps.Copy(all, table(s.parent))
+			maps.Copy(all, table(s))
+		}
+		for _, name := range slices.Sorted(maps.Keys(all)) {
+			if !yield(all[name]) {
+				return
+			}
+		}
+	}
+}
+
+// Resolve returns t or, if it is a recursive alias, the type that it stands for.
+func (s *Schema) Resolve(t *Type) *Type {
+	for t.Kind == AliasKind {
+		t = s.Alias(t.Name).Type
+	}
+	return t
+}
+
+// Field returns the field with that declared name, or nil.
+func (c *Class) Field(name string) *Field {
+	if c.index != nil {
+		return c.index[name]
+	}
+	if i := slices.IndexFunc(c.Fields, func(f *Field) bool { return f.Name == name }); i >= 0 {
+		return c.Fields[i]
+	}
+	return nil
+}
+
+// Value returns the value with that declared name, or nil.
+func (e *Enum) Value(name string) *Decl {
+	if e.index != nil {
+		return e.index[name]
+	}
+	if i := slices.IndexFunc(e.Values, func(v *Decl) bool { return v.Name == name }); i >= 0 {
+		return e.Values[i]
+	}
+	return nil
+}
+
+// scanLimit is the number of members up to which a scan of their names beats a hash table.
+const scanLimit = 16
+
+// indexByName returns a table of the members, or nil if they are few enough to scan.
+func indexByName[T any](members []T, name func(T) string) map[string]T {
+	if len(members) <= scanLimit {
+		return nil
+	}
+	index := make(map[string]T, len(members))
+	for _, member := range slices.Backward(members) {
+		index[name(member)] = member
+	}
+	return index
+}
