@@ -38,7 +38,7 @@ func (r *reader) findHeader(source string) (best dialect, header record) {
 	if separator, _ := utf8.DecodeRuneInString(hint); hasHint && separator != utf8.RuneError && separator != '"' {
 		separators = []rune{separator}
 	}
-	bestScore := -1
+	best, bestScore := dialect{separator: separators[0]}, -1
 	for _, separator := range separators {
 		seen := 0
 		for rec := range (dialect{separator: separator}).records(source[:min(len(source), headerSearchSize)]) {
