@@ -1,0 +1,88 @@
+package reply
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bamltest/bamltest/internal/constraint"
+	"github.com/bamltest/bamltest/internal/project"
+	"github.com/bamltest/bamltest/internal/value"
+)
+
+// constraintSteps is the work of evaluating one constraint.
+const constraintSteps = 4
+
+// constrain runs constraints on a fit. As in BAML, a false @assert fails the fit, so it can decide which union member
+// wins or drop a list's item; a @check only rides along.
+func (p *fitter) constrain(f *fit, constraints []*project.Constraint) {
+	if len(constraints) == 0 || f.failed() {
+		return
+	}
+	p.spend(constraintSteps * len(constraints))
+	this := f.value
+	if f.has(holdsChecks) {
+		this = p.withoutChecks(this)
+	}
+	var checks []value.Check
+	if checked, ok := f.value.(*value.Checked); ok {
+		checks = slices.Clone(checked.Checks)
+	}
+	for _, c := range constraints {
+		holds, err := constraint.Holds(c, this)
+		if err != nil || c.Assert && !holds {
+			// A value that got as far as its constraints is the failure most worth telling of.
+			*f = fit{score: 1000, remarks: &remark{fact: falseConstraint, constraint: c, value: this, err: err}}
+			if err == nil {
+				f.marks = falseAssert
+			}
+			return
+		}
+		if c.Assert {
+			continue
+		}
+		checks = slices.DeleteFunc(checks, func(earlier value.Check) bool { return earlier.Name == c.Name })
+		checks = append(checks, value.Check{Name: c.Name, Expression: strings.ReplaceAll(c.Source, `\`, `\\`), Passed: holds})
+		if !holds {
+			f.note(remark{fact: falseConstraint, constraint: c, value: this})
+		}
+	}
+	if checks != nil {
+		f.value = &value.Checked{Value: f.bare(), Checks: checks}
+		f.mark(holdsChecks)
+	}
+}
+
+func allHold(constraints []*project.Constraint, this value.Value) bool {
+	return !slices.ContainsFunc(constraints, func(c *project.Constraint) bool {
+		holds, err := constraint.Holds(c, this)
+		return err != nil || !holds
+	})
+}
+
+// withoutChecks returns v as constraints see it.
+func (p *fitter) withoutChecks(v value.Value) value.Value {
+	p.spend(1)
+	switch v := v.(type) {
+	case *value.Checked:
+		return p.withoutChecks(v.Value)
+	case *value.Class:
+		return &value.Class{Name: v.Name, Fields: p.pairsWithoutChecks(v.Fields)}
+	case *value.Map:
+		return p.pairsWithoutChecks(v)
+	case value.List:
+		items := make(value.List, len(v))
+		for i, item := range v {
+			items[i] = p.withoutChecks(item)
+		}
+		return items
+	}
+	return v
+}
+
+func (p *fitter) pairsWithoutChecks(m *value.Map) *value.Map {
+	pairs := value.NewMap(m.Len())
+	for key, item := range m.All() {
+		pairs.Set(key, p.withoutChecks(item))
+	}
+	return pairs
+}
