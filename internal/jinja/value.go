@@ -3,8 +3,6 @@ package jinja
 import (
 	"math"
 	"math/big"
-
-	"github.com/bamltest/bamltest/internal/value"
 )
 
 // A Kind is the sort of a value. Values of different kinds are ordered as their kinds are.
@@ -91,54 +89,6 @@ func iterator(items []Value, opaque bool) Value {
 
 // Enum returns an enum value as prompts see it: it prints as label, equals the string name and has it as .value.
 func Enum(name, label string) Value { return Value{kind: EnumKind, str: name, ref: label} }
-
-// Plain converts data as constraints see it: an enum is its name, a class is a map, and a value with checks is
-// {value, checks}. A [value.Cell] acts as its guess, but as its text wherever a string is wanted.
-func Plain(v value.Value) Value {
-	switch v := v.(type) {
-	case value.Bool:
-		return Bool(bool(v))
-	case value.Int:
-		return Int(int64(v))
-	case value.Float:
-		return Float(float64(v))
-	case value.String:
-		return String(string(v))
-	case value.Enum:
-		return String(v.Name)
-	case value.List:
-		items := make([]Value, len(v))
-		for i, item := range v {
-			items[i] = Plain(item)
-		}
-		return List(items)
-	case *value.Map:
-		m := NewMap(v.Len())
-		for key, item := range v.All() {
-			m.Set(key, Plain(item))
-		}
-		return m.Value()
-	case *value.Class:
-		return Plain(v.Fields)
-	case *value.Checked:
-		return NewMap(2).Set("value", Plain(v.Value)).Set("checks", Plain(v.ChecksByName())).Value()
-	case value.Cell:
-		guess := Plain(v.Guess)
-		if guess.kind != StringKind {
-			guess.cell, guess.str = true, v.Text
-		}
-		return guess
-	case *value.Media:
-		m := NewMap(2)
-		for _, field := range [][2]string{{"file", v.File}, {"url", v.URL}, {"base64", v.Base64}, {"media_type", v.MediaType}} {
-			if field[1] != "" {
-				m.Set(field[0], String(field[1]))
-			}
-		}
-		return m.Value()
-	}
-	return None()
-}
 
 // Kind returns the sort of v.
 func (v Value) Kind() Kind { return v.kind }
