@@ -1,0 +1,89 @@
+package media
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/hex"
+	"io"
+	"strings"
+	"sync"
+)
+
+// Content is media that has been read. Goroutines may share it.
+type Content struct {
+	mediaType string
+	*blob
+}
+
+// A blob is the same bytes in each form that is asked for. A form is made once, when first needed.
+type blob struct {
+	bytes   func() []byte
+	encoded func() string
+	digest  func() string
+}
+
+// MediaType returns the type that BAML sends with the content, such as image/png.
+func (c *Content) MediaType() string { return c.mediaType }
+
+// Bytes returns the content, which the caller must not change.
+func (c *Content) Bytes() []byte { return c.bytes() }
+
+// Base64 returns the content in standard base64. BAML sends that of a data URL as the user wrote it, unchecked,
+// so it may hold any character.
+func (c *Content) Base64() string { return c.encoded() }
+
+// SHA256 returns the digest of the content in hexadecimal.
+func (c *Content) SHA256() string { return c.digest() }
+
+func blobOfBytes(data []byte) *blob {
+	return &blob{
+		bytes:  func() []byte { return data },
+		digest: sync.OnceValue(func() string { return digestOf(data) }),
+		encoded: sync.OnceValue(func() string {
+			// EncodeToString would hold two copies of a large video at once.
+			var text strings.Builder
+			text.Grow(base64.StdEncoding.EncodedLen(len(data)))
+			encoder := base64.NewEncoder(base64.StdEncoding, &text)
+			_, _ = encoder.Write(data) // a Builder never fails
+			_ = encoder.Close()
+			return text.String()
+		}),
+	}
+}
+
+// blobOfBase64 takes text that is no base64 for its own bytes, so that its digest still follows it.
+func blobOfBase64(encoded string) *blob {
+	decoded := sync.OnceValue(func() []byte {
+		data, err := base64.StdEncoding.DecodeString(encoded)
+		if err != nil {
+			return []byte(encoded)
+		}
+		return data
+	})
+	return &blob{
+		bytes:   decoded,
+		encoded: func() string { return encoded },
+		digest:  sync.OnceValue(func() string { return digestOf(decoded()) }),
+	}
+}
+
+func digestOf(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+// readLimited reads r, which is expected to hold size bytes, and refuses more than MaxSize.
+func readLimited(r io.Reader, size int64) ([]byte, error) {
+	if size > MaxSize {
+		return nil, errTooLarge
+	}
+	buffer := bytes.NewBuffer(make([]byte, 0, max(size, 0)+bytes.MinRead))
+	if _, err := buffer.ReadFrom(io.LimitReader(r, MaxSize+1)); err != nil {
+		return nil, err
+	}
+	if buffer.Len() > MaxSize {
+		return nil, errTooLarge
+	}
+	return buffer.Bytes(), nil
+}
