@@ -33,7 +33,10 @@ const (
 
 const earlier result.Status = "earlier"
 
-func logPath(root string) string { return filepath.Join(root, ".bamltest", "last-run.jsonl") }
+// Folder is the folder beside baml_src that holds what git is to ignore. [Start] makes it.
+const Folder = ".bamltest"
+
+func logPath(root string) string { return filepath.Join(root, Folder, "last-run.jsonl") }
 
 // A Writer takes the results of one run. Goroutines may share it.
 type Writer struct {

@@ -42,13 +42,13 @@ func sample() *recording.Recording {
 
 // flat makes a recording comparable.
 func flat(r *recording.Recording) string {
-	s := fmt.Sprintf("%#v", r.Key)
+	b := fmt.Appendf(nil, "%#v", r.Key)
 	for _, c := range r.Calls {
-		s += fmt.Sprintf("\n%s %v", value.JSON(c.Request), c.Usage)
+		b = fmt.Appendf(b, "\n%s %v", value.JSON(c.Request), c.Usage)
 		c.Request, c.Usage = nil, nil
-		s += fmt.Sprintf("%#v", c)
+		b = fmt.Appendf(b, "%#v", c)
 	}
-	return s
+	return string(b)
 }
 
 func saved(t testing.TB, r *recording.Recording) (store *recording.Store, root, file string) {

@@ -69,6 +69,8 @@ func (f *facts) describe(path string, t *project.Type, v value.Value) {
 		} else {
 			f.add(path + "|length > 0")
 		}
+	case value.Null: // baml-cli does not know null in an assertion
+		f.add(path + " is none")
 	case value.List:
 		f.add(path + "|length == " + strconv.Itoa(len(v)))
 	case *value.Map:
@@ -85,9 +87,7 @@ func (f *facts) describeObject(path string, t *project.Type, object *value.Map) 
 			f.describe(path+".value", t, inner)
 		}
 		for _, name := range passed {
-			if step, ok := access(name); ok {
-				f.add(path + ".checks" + step + `.status == "succeeded"`)
-			}
+			f.add(path + ".checks." + name + `.status == "succeeded"`)
 		}
 		return
 	}
@@ -97,9 +97,7 @@ func (f *facts) describeObject(path string, t *project.Type, object *value.Map) 
 		return
 	}
 	for name, field := range object.All() {
-		if step, ok := access(name); ok {
-			f.describe(path+step, class.Field(name).Type, field)
-		}
+		f.describe(path+"."+name, class.Field(name).Type, field)
 	}
 }
 
@@ -146,16 +144,6 @@ func splitChecked(object *value.Map) (inner value.Value, passed []string, ok boo
 		}
 	}
 	return inner, passed, hasValue && object.Len() == 2 && checks.Len() > 0
-}
-
-// access returns the step to a field, such as .name or ["first-name"].
-func access(name string) (string, bool) {
-	isOdd := func(r rune) bool { return r > unicode.MaxASCII || r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-	if name != "" && !unicode.IsDigit(rune(name[0])) && !strings.ContainsFunc(name, isOdd) {
-		return "." + name, true
-	}
-	literal, ok := quote(name)
-	return "[" + literal + "]", ok
 }
 
 // quote returns s as a literal, if it can be one that survives being pasted from a terminal.

@@ -26,7 +26,6 @@ class Answer {
   sizes map<string, int> @check(some, {{ this|length > 0 }})
   inner Inner
   either Other | map<string, int>
-  first-name string
 }
 
 function Ask() -> Answer {
