@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 
@@ -18,7 +17,7 @@ const (
 
 // Write lists the regressions, then the fixes and all else that changed, and ends with a line of totals.
 func (c *Comparison) Write(w io.Writer, style Style) error {
-	out := comparisonWriter{bufio.NewWriterSize(w, maxPending), style}
+	out := comparisonWriter{newOutput(w), style}
 	if c.unfinished != "" {
 		fmt.Fprintf(out, "%s\n%s\n\n", style.paint(red, "The new run did not finish"), text.Block("  ", c.unfinished))
 	}
@@ -39,7 +38,7 @@ func (c *Comparison) Write(w io.Writer, style Style) error {
 }
 
 type comparisonWriter struct {
-	*bufio.Writer
+	output
 	style Style
 }
 
@@ -72,7 +71,7 @@ func (out comparisonWriter) pairs(title string, c colour, pairs []pair, nameAll 
 			out.detail(p)
 		}
 	}
-	out.WriteString("\n")
+	out.put("\n")
 }
 
 func (out comparisonWriter) detail(p pair) {

@@ -80,7 +80,7 @@ func (c *Console) Finished(t *result.Test) {
 			c.print(heading + "\n" + detail)
 		case detail != "":
 			c.paragraph(heading + "\n" + detail)
-		case broken(t) && t.Cause == "" || t.Status == result.NeedsReview || !c.style.Live || c.planned <= screenful:
+		case broken(t) && t.Cause == "" || t.Status == result.NeedsReview || !c.style.Live || max(c.planned, c.done) <= screenful:
 			c.print(heading)
 		}
 	})

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"path"
@@ -17,7 +16,7 @@ const maxAnnotationBytes = 4000
 // GitHub writes workflow commands that annotate the .baml lines: an error for a failure, a warning for a test
 // that needs review and a notice for the notes of a pass. The prefix is the project's folder in the repository.
 func GitHub(w io.Writer, run *result.Run, prefix string) error {
-	out := bufio.NewWriterSize(w, maxPending)
+	out := newOutput(w)
 	// The escapes are those of @actions/core.
 	data := strings.NewReplacer("%", "%25", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
@@ -26,7 +25,7 @@ func GitHub(w io.Writer, run *result.Run, prefix string) error {
 		if t.At != nil {
 			at = *t.At
 		}
-		out.WriteString("::" + level + " ")
+		out.put("::" + level + " ")
 		if at.File != "" {
 			fmt.Fprintf(out, "file=%s,line=%d,", property.Replace(text.Line(path.Join(prefix, inWorkspace(t, at.File)))), at.Line)
 		}

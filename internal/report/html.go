@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bufio"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
@@ -25,25 +24,25 @@ func HTML(w io.Writer, run *result.Run, root string) error {
 	fill := strings.NewReplacer("{{policy}}", policy, "{{style}}", style, "{{script}}", script)
 	head, tail, _ := strings.Cut(templates.ReportHTML, "{{data}}")
 
-	out := bufio.NewWriterSize(w, maxPending)
-	out.WriteString(fill.Replace(head))
+	out := newOutput(w)
+	out.put(fill.Replace(head))
 	// The encoder writes "<" as an escape, so nothing in the data can end its script element.
 	encoder := json.NewEncoder(out)
 	parts := newPartTable(root)
-	out.WriteString(`{"tests":[`)
+	out.put(`{"tests":[`)
 	for i, t := range run.Tests {
 		if i > 0 {
-			out.WriteString(",")
+			out.put(",")
 		}
 		if err := encoder.Encode(newPageTest(t, parts)); err != nil {
 			return err
 		}
 	}
-	out.WriteString(`],"run":`)
+	out.put(`],"run":`)
 	if err := encoder.Encode(newPageRun(run, parts)); err != nil {
 		return err
 	}
-	out.WriteString("}" + fill.Replace(tail))
+	out.put("}" + fill.Replace(tail))
 	return out.Flush()
 }
 

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"fmt"
@@ -26,7 +25,7 @@ func JSON(w io.Writer, run *result.Run) error {
 	var buffer bytes.Buffer
 	encoder := json.NewEncoder(&buffer)
 	encoder.SetEscapeHTML(false)
-	out := bufio.NewWriterSize(w, maxPending)
+	out := newOutput(w)
 
 	head := *run
 	head.Version, head.Tests = result.Version, []*result.Test{}
@@ -41,11 +40,11 @@ func JSON(w io.Writer, run *result.Run) error {
 		if err := encoder.Encode(withoutNulls(*t)); err != nil {
 			return fmt.Errorf("writing %s as JSON: %w", t.Name(), err)
 		}
-		out.WriteString(separator)
+		out.put(separator)
 		writeInert(out, bytes.TrimSuffix(buffer.Bytes(), []byte("\n")))
 		separator = ",\n"
 	}
-	out.WriteString("\n]}\n")
+	out.put("\n]}\n")
 	return out.Flush()
 }
 
@@ -68,7 +67,7 @@ func withoutNulls(t result.Test) *result.Test {
 
 // writeInert writes JSON with escapes for what JSON allows in a string but a terminal or a CI log would act on:
 // DEL, the C1 and bidirectional controls, and the "##" that starts a command of a CI runner.
-func writeInert(out *bufio.Writer, document []byte) {
+func writeInert(out output, document []byte) {
 	written := 0
 	for i := 0; i < len(document); {
 		c := document[i]
@@ -79,13 +78,13 @@ func writeInert(out *bufio.Writer, document []byte) {
 		r, size := utf8.DecodeRune(document[i:])
 		command := c == '#' && (bytes.HasPrefix(document[i:], []byte("##[")) || bytes.HasPrefix(document[i:], []byte("##vso[")))
 		if command || r == utf8.RuneError || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
-			out.Write(document[written:i])
+			_, _ = out.Write(document[written:i])
 			fmt.Fprintf(out, `\u%04x`, r)
 			written = i + size
 		}
 		i += size
 	}
-	out.Write(document[written:])
+	_, _ = out.Write(document[written:])
 }
 
 // ReadJSON reads a report that JSON wrote.

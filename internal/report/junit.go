@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bufio"
 	"encoding/xml"
 	"fmt"
 	"io"
@@ -15,7 +14,7 @@ import (
 // JUnit writes the run as JUnit XML, with a testsuite for each function.
 // A test that needs review is a failure if the run requires human evaluation, and else skipped.
 func JUnit(w io.Writer, run *result.Run) error {
-	j := junit{bufio.NewWriterSize(w, maxPending), run}
+	j := junit{newOutput(w), run}
 	tests := run.Tests
 	if stop := interruption(run); stop != nil {
 		tests = append(tests[:len(tests):len(tests)], stop)
@@ -26,7 +25,7 @@ func JUnit(w io.Writer, run *result.Run) error {
 	for _, suite := range byFunction(tests) {
 		j.suite(suite)
 	}
-	j.WriteString("</testsuites>\n")
+	j.put("</testsuites>\n")
 	return j.Flush()
 }
 
@@ -40,7 +39,7 @@ func interruption(run *result.Run) *result.Test {
 }
 
 type junit struct {
-	*bufio.Writer
+	output
 	run *result.Run
 }
 
@@ -70,18 +69,18 @@ func (j junit) suite(suite summary.Group) {
 	for _, t := range suite.Tests {
 		millis += t.DurationMS
 	}
-	j.WriteString("  <testsuite")
+	j.put("  <testsuite")
 	j.attribute("name", suite.Name)
 	fmt.Fprintf(j, ` tests="%d" failures="%d" errors="%d" skipped="%d" time="%.3f">`+"\n",
 		len(suite.Tests), counts["failure"], counts["error"], counts["skipped"], millis/1000)
 	for _, t := range suite.Tests {
 		j.testcase(suite.Name, t)
 	}
-	j.WriteString("  </testsuite>\n")
+	j.put("  </testsuite>\n")
 }
 
 func (j junit) testcase(suite string, t *result.Test) {
-	j.WriteString("    <testcase")
+	j.put("    <testcase")
 	j.attribute("classname", suite)
 	j.attribute("name", strings.TrimPrefix(t.String(), t.Function+"::"))
 	if t.File != "" {
@@ -91,30 +90,29 @@ func (j junit) testcase(suite string, t *result.Test) {
 	fmt.Fprintf(j, ` time="%.3f"`, t.DurationMS/1000)
 	element, explanation := j.element(t), t.Explain(false)
 	if element == "" && explanation == "" {
-		j.WriteString("/>\n")
+		j.put("/>\n")
 		return
 	}
 	if element == "" {
 		element = "system-out"
-		j.WriteString(">\n      <system-out>")
+		j.put(">\n      <system-out>")
 	} else {
-		j.WriteString(">\n      <" + element)
+		j.put(">\n      <" + element)
 		j.attribute("type", string(t.Status))
 		j.attribute("message", gist(t))
-		j.WriteString(">")
+		j.put(">")
 	}
 	for line := range strings.SplitSeq(explanation, "\n") {
 		j.escape(line)
-		j.WriteString("\n")
+		j.put("\n")
 	}
-	j.WriteString("</" + element + ">\n    </testcase>\n")
+	j.put("</" + element + ">\n    </testcase>\n")
 }
 
 func (j junit) attribute(name, value string) {
-	j.WriteString(" " + name + `="`)
+	j.put(" " + name + `="`)
 	j.escape(text.Line(value))
-	j.WriteString(`"`)
+	j.put(`"`)
 }
 
-// escape leaves errors to Flush, as every write here does.
 func (j junit) escape(s string) { _ = xml.EscapeText(j, []byte(s)) }

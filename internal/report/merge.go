@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -37,12 +36,7 @@ func Merge(names []string, runs []*result.Run) (*result.Run, error) {
 	if err := checkCases(names, runs, merged); err != nil {
 		return nil, err
 	}
-	slices.SortStableFunc(merged.Tests, func(a, b *result.Test) int {
-		if a.Project == b.Project && a.Function == b.Function && a.Test == b.Test {
-			return cmp.Compare(a.Order, b.Order)
-		}
-		return cmp.Or(strings.Compare(a.Project, b.Project), strings.Compare(a.Function, b.Function), strings.Compare(a.Test, b.Test))
-	})
+	slices.SortStableFunc(merged.Tests, result.Compare)
 	merged.ExitCode = merged.Exit()
 	return merged, nil
 }

@@ -3,8 +3,10 @@
 package report
 
 import (
+	"bufio"
 	"cmp"
 	"fmt"
+	"io"
 	"path"
 	"strings"
 
@@ -20,6 +22,13 @@ type Style struct {
 	Verbose bool // show prompts and replies, and clip nothing
 	Width   int  // of the terminal; 0 if unknown
 }
+
+// An output keeps the first error of its writes for Flush to return.
+type output struct{ *bufio.Writer }
+
+func newOutput(w io.Writer) output { return output{bufio.NewWriterSize(w, maxPending)} }
+
+func (o output) put(s string) { _, _ = o.WriteString(s) }
 
 // A colour is the parameter of an SGR escape sequence.
 type colour string

@@ -163,10 +163,6 @@ func (e *explanation) value(t *Test) {
 		return
 	}
 	shown := Indent(t.Value)
-	var prose string
-	if json.Unmarshal(t.Value, &prose) == nil && strings.Contains(prose, "\n") {
-		shown = prose
-	}
 	// Whoever reviews a value has to see all of it.
 	if t.Status != NeedsReview {
 		shown = e.clip(shown, blockBytes)
@@ -179,7 +175,12 @@ func (e *explanation) value(t *Test) {
 }
 
 // Indent returns a value on one line if it is short, else with a line for each field. Numbers stay as written.
+// A string of several lines is given as those lines.
 func Indent(value json.RawMessage) string {
+	var prose string
+	if bytes.HasPrefix(value, []byte(`"`)) && json.Unmarshal(value, &prose) == nil && strings.Contains(strings.TrimSpace(prose), "\n") {
+		return prose
+	}
 	var b bytes.Buffer
 	if len(value) <= lineBytes || json.Indent(&b, value, "", "  ") != nil {
 		return string(value)

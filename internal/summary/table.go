@@ -37,11 +37,11 @@ func (t Table) String() string {
 	}
 	lines := []string{text.Line(t.Title)}
 	for _, row := range rows {
-		line := fmt.Sprintf("  %-*s", widths[0], row[0])
+		row[0] = fmt.Sprintf("  %-*s", widths[0], row[0])
 		for i := 1; i < len(row); i++ {
-			line += fmt.Sprintf("  %*s", widths[i], row[i])
+			row[i] = fmt.Sprintf("%*s", widths[i], row[i])
 		}
-		lines = append(lines, strings.TrimRight(line, " "))
+		lines = append(lines, strings.TrimRight(strings.Join(row, "  "), " "))
 	}
 	if t.Footer != "" {
 		lines = append(lines, "  "+t.Footer)

@@ -65,7 +65,9 @@ function drawPlots(plots) {
     const reviewed = Math.min(1, (p.passed + p.review) / p.total);
     const marks = p.total > 0 && [span("passed", 0, passed), span("needs_review", passed, reviewed), span("failed", reviewed, 1)];
     const errors = p.errors ? `, ${number(p.errors)} ${p.errors === 1 ? "error" : "errors"}` : "";
-    const figure = [el("b", p.rate), el("span.muted", ` ${number(p.passed)}/${number(p.total)}${errors}`)];
+    const figure = p.total > 0
+      ? [el("b", p.rate), el("span.muted", ` ${number(p.passed)}/${number(p.total)}${errors}`)]
+      : el("span.muted", "no value" + errors);
     return plotLine(p.name, marks, figure, `${p.passed} of ${p.total} passed, ${p.review} need review${errors}`);
   }), axis("0%", "50%", "100%"));
 
@@ -196,7 +198,6 @@ function applyFilters() {
   fill($("grid").tHead, el("tr", el("th", "Test"), columns.map((name) => el("th", name || "Result"))));
   fill($("count"), `${number(shown.length)} of ${number(tests.length)}`);
   $("empty").hidden = shown.length > 0;
-  $("list").scrollTop = 0;
   fill(body);
   drawMore();
 
@@ -204,6 +205,9 @@ function applyFilters() {
   const cells = [...body.querySelectorAll("button")];
   const urgent = (status) => cells.find((cell) => cell.test.status === status);
   select(cells.find((cell) => cell.test === selected) ?? urgent("failed") ?? urgent("error") ?? urgent("needs_review") ?? cells[0]);
+  const list = $("list");
+  list.scrollTop = 0;
+  if (selected) list.scrollTop = currentCell().closest("tr").offsetTop - list.clientHeight / 2;
 }
 
 function gridCell(test) {
@@ -291,7 +295,7 @@ if (run.tables) {
 
 fill($("filters"), filters.map((filter) => {
   const count = tests.filter(filter.holds).length;
-  const toggle = button("." + filter.name, `${number(count)} ${filter.label}`, () => {
+  const toggle = button("." + filter.name, [filter.label, el("small", number(count))], () => {
     filter.pressed = !filter.pressed;
     toggle.ariaPressed = String(filter.pressed);
     applyFilters();
