@@ -43,6 +43,7 @@ func (s *scope) defineAliases(decls []*syntax.TypeDecl) {
 				s.errorf(attribute.Span, "a type alias takes only @check and @assert, not %s", attribute.Span.Text())
 			}
 		}
+		s.checkForms(a.body.Attributes, len(a.body.Attributes))
 		states[i], s.aliases[a.Name], s.schema.aliases[a.Name] = a, a, a.Alias
 	}
 	name := func(a *aliasState) string { return a.Name }

@@ -44,7 +44,9 @@ func check(p *Project, all *syntax.File) diag.List {
 		c.global.declare(syntax.TemplateString, t.Name)
 	}
 	for _, name := range all.Skipped {
-		if _, taken := c.global.names[name.Text]; !taken {
+		if c.isFunction(name.Text) {
+			c.errorf(name.Span, "there is already a function %s, at %s", name.Text, c.global.names[name.Text].span)
+		} else if _, taken := c.global.names[name.Text]; !taken {
 			c.global.names[name.Text] = declaration{skippedFunction, name.Span}
 		}
 	}
@@ -150,13 +152,22 @@ func (c *checker) is(kind syntax.ValueKind, what string, v *syntax.Value) bool {
 	return v != nil && v.Kind == kind
 }
 
-// isText is is for a string that may also be known only when a test runs.
+// isSetting reports whether v is there and a string that can be a block's setting. BAML takes a word with a dot for a path.
+func (c *checker) isSetting(what string, v *syntax.Value) bool {
+	if v != nil && v.IsWord() && strings.Contains(v.Text, ".") && !strings.Contains(v.Text, " ") && !strings.HasPrefix(v.Text, "//") {
+		c.errorf(v.Span, "%s holds a dot, so it needs quotes: %q", what, v.Text)
+		return false
+	}
+	return c.is(syntax.StringValue, what, v)
+}
+
+// isText reports whether v is there and a string, perhaps one that is known only when a test runs.
 func (c *checker) isText(what string, v *syntax.Value) bool {
 	deferred := v != nil && (v.Kind == syntax.EnvValue || v.Kind == syntax.ExpressionValue || v.Kind == syntax.CallValue)
 	return deferred || c.is(syntax.StringValue, what, v)
 }
 
-// isOneOf is is for a string from a fixed set.
+// isOneOf reports whether v is there and one of the choices.
 func (c *checker) isOneOf(what string, v *syntax.Value, choices ...string) bool {
 	if !c.is(syntax.StringValue, what, v) {
 		return false

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/bamltest/bamltest/internal/diag"
-	"github.com/bamltest/bamltest/internal/jinja"
 	"github.com/bamltest/bamltest/internal/syntax"
 )
 
@@ -36,8 +35,7 @@ func (s *scope) defineTypes(decls []*syntax.TypeDecl) (unusable *diag.Diagnostic
 				unusable = clash
 			}
 		}
-		class.index = indexByName(class.Fields, func(f *Field) string { return f.Name })
-		s.schema.classes[class.Name] = class
+		s.schema.addClass(class)
 	}
 	s.findClassCycles(nodes)
 	return unusable
@@ -46,6 +44,7 @@ func (s *scope) defineTypes(decls []*syntax.TypeDecl) (unusable *diag.Diagnostic
 func (s *scope) class(d *syntax.TypeDecl) *Class {
 	class := &Class{}
 	class.Decl, class.Constraints, class.Dynamic = s.heading(d)
+	s.checkForms(d.Attributes, len(d.Attributes))
 	for _, m := range s.members(d) {
 		s.checkName("field", m.Name, false)
 		if listed(reservedFields, m.Name.Text) {
@@ -80,20 +79,20 @@ func writtenOptional(t *syntax.Type) bool {
 func (s *scope) defineEnum(d *syntax.TypeDecl) {
 	enum := &Enum{}
 	enum.Decl, enum.Constraints, enum.Dynamic = s.heading(d)
+	s.checkForms(d.Attributes, 1)
 	for _, m := range s.members(d) {
 		s.checkName("enum value", m.Name, true)
 		s.checkPythonName(pythonKeywords, m.Name)
 		if m.Type != nil {
 			s.errorf(m.Type.Span, "an enum value has no type, and stands on a line of its own")
 		}
-		s.constraints(m.Attributes) // they are checked, and have no effect
+		s.checkForms(m.Attributes, 1) // they have no effect
 		enum.Values = append(enum.Values, new(s.decl(m.Name, m.Attributes, false)))
 	}
 	if d.Extends {
 		enum = extendEnum(s.parent.schema.Enum(enum.Name), enum.Values)
 	}
-	enum.index = indexByName(enum.Values, func(v *Decl) string { return v.Name })
-	s.schema.enums[enum.Name] = enum
+	s.schema.addEnum(enum)
 }
 
 // members returns those of d, without repeats.
@@ -119,7 +118,7 @@ func (s *scope) heading(d *syntax.TypeDecl) (decl Decl, constraints []*Constrain
 			s.errorf(d.Attributes[i].Span, "@@dynamic is not allowed in a type_builder")
 		}
 	}
-	return decl, s.constraints(d.Attributes), i >= 0
+	return decl, s.looseConstraints(d.Attributes), i >= 0
 }
 
 var attributeNames = []string{"alias", "description", "skip", "assert", "check", "stream.done", "stream.not_null", "stream.with_state", "dynamic"}
@@ -165,39 +164,4 @@ func (c *checker) attributeText(a *syntax.Attribute) string {
 		return v.Span.Text()
 	}
 	return v.Text
-}
-
-// constraints returns the checks and asserts among attributes.
-func (c *checker) constraints(attributes []*syntax.Attribute) (list []*Constraint) {
-	for _, a := range attributes {
-		if !a.IsConstraint() {
-			continue
-		}
-		constraint, problem := parseConstraint(a)
-		if c.report(problem); problem == nil {
-			list = append(list, constraint)
-		}
-	}
-	return list
-}
-
-func parseConstraint(a *syntax.Attribute) (*Constraint, error) {
-	n := len(a.Args)
-	if n == 0 || a.Args[n-1].Kind != syntax.ExpressionValue {
-		return nil, diag.Errorf(a.Span, "%s needs an expression in double braces, as in %[1]s(name, {{ this > 0 }})", a.Span.Text())
-	}
-	constraint := &Constraint{Assert: a.Name == "assert"}
-	switch label := a.Args[0]; {
-	case n == 2 && !label.IsName():
-		return nil, diag.Errorf(label.Span, `the name of %s must be one word, without quotes or "-"`, a.Span.Text())
-	case n == 2:
-		constraint.Name = label.Text
-	case !constraint.Assert:
-		return nil, diag.Errorf(a.Span, "%s needs a name, as in %[1]s(positive, {{ this > 0 }})", a.Span.Text())
-	}
-	source := a.Args[n-1].Snippet()
-	constraint.Source, constraint.Span = source.Text, source.Origin
-	var err error
-	constraint.Expression, err = jinja.ParseExpression(source)
-	return constraint, err
 }

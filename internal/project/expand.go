@@ -21,13 +21,14 @@ const (
 // use returns the type of a field, a parameter or a result.
 func (s *scope) use(t *syntax.Type) *Type {
 	s.checkMapKeys(t)
+	s.constraints(t.Attributes) // BAML is strict only with these, not with those deeper in the type
 	return s.expand(t, nil)
 }
 
 // expand returns the Type for t. within is the alias whose body t is, or is a union member of; else nil. There, constraints
 // on a use of an alias add to the alias's own. Anywhere else they replace them, and so does a streaming attribute.
 func (s *scope) expand(t *syntax.Type, within *aliasState) *Type {
-	own := s.constraints(t.Attributes)
+	own := s.looseConstraints(t.Attributes)
 	expanded := s.bare(t, within)
 	if within != nil && t.Kind == syntax.NamedType {
 		own, expanded = slices.Concat(own, expanded.Constraints), expanded.at(t.Span, nil)

@@ -16,9 +16,6 @@ func (c *checker) function(b *syntax.Block) *Function {
 	f.Params = c.params(b.Params)
 	for _, param := range f.Params {
 		c.checkPythonName(pythonKeywords+pythonTypes, syntax.Name{Text: param.Name, Span: param.Span})
-		if c.holdsCheck(param.Type) {
-			c.errorf(param.Type.Span, "the type of parameter %s holds a @check; a parameter may have only @assert", param.Name)
-		}
 	}
 	if b.Result == nil {
 		c.errorf(f.Span, `function %s has no result type; write "-> Type" after its parameters`, f.Name)
@@ -26,7 +23,7 @@ func (c *checker) function(b *syntax.Block) *Function {
 		f.Result = c.global.use(b.Result)
 	}
 	c.keysOf(b, "client", "prompt")
-	if v := c.require(b, "client"); c.is(syntax.StringValue, "client", v) {
+	if v := c.require(b, "client"); c.isSetting("client", v) {
 		f.Client = c.clientAt(v)
 	}
 	if v := c.require(b, "prompt"); v != nil && !v.IsRaw() {
@@ -72,7 +69,11 @@ func (c *checker) params(written []syntax.Param) (params []*Param) {
 			c.errorf(p.Name.Span, "the name self is reserved")
 			continue
 		}
-		params = append(params, &Param{Name: p.Name.Text, Type: c.global.use(p.Type), Span: p.Name.Span})
+		param := &Param{Name: p.Name.Text, Type: c.global.use(p.Type), Span: p.Name.Span}
+		if c.holdsCheck(param.Type) {
+			c.errorf(p.Type.Span, "the type of parameter %s holds a @check; a parameter may have only @assert", param.Name)
+		}
+		params = append(params, param)
 	}
 	return params
 }

@@ -29,7 +29,7 @@ func (c *checker) generators(blocks []*syntax.Block) {
 func (c *checker) generator(b *syntax.Block) *syntax.Value {
 	entries := c.keysOf(b, "output_type", "output_dir", "version", "default_client_mode", "on_generate", "project", "client_package_name", "module_format")
 	for _, key := range []string{"output_dir", "on_generate", "client_package_name"} {
-		c.is(syntax.StringValue, key, entries.get(key))
+		c.isSetting(key, entries.get(key))
 	}
 	c.isOneOf("default_client_mode", entries.get("default_client_mode"), "sync", "async")
 	c.isOneOf("module_format", entries.get("module_format"), "cjs", "esm")

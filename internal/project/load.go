@@ -86,7 +86,7 @@ func walk(dir string) (found listing, err error) {
 			found.sources = append(found.sources, name)
 		case extension == ".baml" && entry.Type() == fs.ModeSymlink:
 			found.links = append(found.links, name)
-		case (extension == ".csv" || extension == ".jsonl") && (regular || entry.Type() == fs.ModeSymlink):
+		case (strings.EqualFold(extension, ".csv") || strings.EqualFold(extension, ".jsonl")) && (regular || entry.Type() == fs.ModeSymlink):
 			found.data = append(found.data, name)
 		}
 		return nil

@@ -54,7 +54,8 @@ func (o options) strategy() {
 	o.needOne("strategy")
 	for _, v := range o.filledList("strategy") {
 		if v.Kind != syntax.StringValue {
-			o.errorf(v.Span, "a member of a strategy must be written out in the source")
+			o.warnf(v.Span, "only a member of a strategy that is written out is supported, so each call of this one fails")
+			o.client.Members = append(o.client.Members, &Client{Name: v.Span.Text(), Provider: "fallback", Span: v.Span})
 		} else if member := o.clientAt(v); member != nil {
 			o.client.Members = append(o.client.Members, member)
 		}
@@ -64,7 +65,7 @@ func (o options) strategy() {
 func (o options) openAI() {
 	o.texts("base_url", "api_key")
 	o.textMap("query_params")
-	o.isOneOf("client_response_type", o.get("client_response_type"), "openai", "openai-responses", "openai-transcriptions", "anthropic", "google", "vertex")
+	o.isOneOf("client_response_type", o.get("client_response_type"), "openai", "openai-responses", "openai-transcription", "anthropic", "google", "vertex")
 	switch o.client.Provider {
 	case "openai-generic":
 		o.needOne("base_url")
@@ -101,9 +102,9 @@ func (o options) bedrock() {
 	o.exclusive("model", "model_id")
 	o.block("additional_model_request_fields")
 	inference := options{o.checker, o.client, o.block("inference_configuration", "max_tokens", "temperature", "top_p", "stop_sequences")}
-	o.integer("max_tokens", inference.get("max_tokens"))
-	o.is(syntax.NumberValue, "temperature", inference.get("temperature"))
-	o.is(syntax.NumberValue, "top_p", inference.get("top_p"))
+	if v := inference.get("max_tokens"); v != nil && v.Kind == syntax.NumberValue { // BAML ignores one of another kind
+		o.integer("max_tokens", v)
+	}
 	inference.textList("stop_sequences")
 }
 

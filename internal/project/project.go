@@ -2,6 +2,8 @@
 package project
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -21,6 +23,14 @@ type Project struct {
 	Templates map[string]*TemplateString
 	Tests     []*Test   // sorted by function, then name
 	Warnings  diag.List // what loads here, but baml-cli refuses or reads in another way
+}
+
+// Function returns the named function. The error offers the nearest name.
+func (p *Project) Function(name string) (*Function, error) {
+	if f := p.Functions[name]; f != nil {
+		return f, nil
+	}
+	return nil, fmt.Errorf("unknown function %q%s", name, diag.Suggest(name, maps.Keys(p.Functions)))
 }
 
 // Test returns the named test of the named function, or nil.

@@ -40,6 +40,40 @@ func (s *Schema) Resolve(t *Type) *Type {
 	return t
 }
 
+// WithoutAliases returns a copy of s in which each Label is the Name, as in the values that application code holds.
+func (s *Schema) WithoutAliases() *Schema {
+	plain := &Schema{classes: map[string]*Class{}, enums: map[string]*Enum{}, parent: s}
+	for class := range s.Classes() {
+		c := *class
+		c.Label, c.Fields = c.Name, make([]*Field, len(c.Fields))
+		for i, f := range class.Fields {
+			c.Fields[i] = new(*f)
+			c.Fields[i].Label = f.Name
+		}
+		plain.addClass(&c)
+	}
+	for enum := range s.Enums() {
+		e := *enum
+		e.Label, e.Values = e.Name, make([]*Decl, len(e.Values))
+		for i, v := range enum.Values {
+			e.Values[i] = new(*v)
+			e.Values[i].Label = v.Name
+		}
+		plain.addEnum(&e)
+	}
+	return plain
+}
+
+func (s *Schema) addClass(c *Class) {
+	c.index = indexByName(c.Fields, func(f *Field) string { return f.Name })
+	s.classes[c.Name] = c
+}
+
+func (s *Schema) addEnum(e *Enum) {
+	e.index = indexByName(e.Values, func(v *Decl) string { return v.Name })
+	s.enums[e.Name] = e
+}
+
 // Field returns the field with that declared name, or nil.
 func (c *Class) Field(name string) *Field {
 	if c.index != nil {

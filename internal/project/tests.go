@@ -97,7 +97,7 @@ func (c *checker) listedFunctions(v *syntax.Value) []*syntax.Value {
 	}
 	return slices.DeleteFunc(items, func(item *syntax.Value) bool {
 		// A comment straight after the bracket is read as an item.
-		return !c.is(syntax.StringValue, "the name of a function", item) || strings.HasPrefix(item.Text, "//")
+		return !c.isSetting("the name of a function", item) || strings.HasPrefix(item.Text, "//")
 	})
 }
 

@@ -31,13 +31,17 @@ func (p *parser) value(key string) *Value {
 		p.fail(p.here(), "a string takes double quotes")
 	}
 	if p.pos = p.numberEnd(); p.pos > start {
-		if next := p.byteAt(p.pos); isLetter(next) || strings.IndexByte("_-.:/", next) >= 0 {
+		if next := p.byteAt(p.pos); isLetter(next) || strings.IndexByte("_-.:", next) >= 0 {
 			p.fail(p.from(start), "a value that starts with a digit must be a plain number; put quotes around text")
 		}
 		return &Value{Kind: NumberValue, Text: p.text[start:p.pos], Span: p.from(start)}
 	}
-	if name := p.words("::"); name.Text != "" && p.at("(") {
+	name := p.words("::")
+	switch {
+	case name.Text != "" && p.at("("):
 		return p.call(name)
+	case name.Text != "" && p.inCall && p.at("{"): // Class { field: value }
+		return p.mapValue()
 	}
 	p.pos = start
 	return p.unquoted(key)
@@ -100,9 +104,11 @@ func (p *parser) mapValue() *Value {
 		at := p.from(p.pos - 1)
 		separated := comma || p.newline()
 		p.space()
-		if closed := p.at("}"); closed && comma {
+		switch closed := p.at("}"); {
+		case p.inCall:
+		case closed && comma:
 			p.fail(at, "a map takes no comma after its last entry")
-		} else if !closed && !separated {
+		case !closed && !separated:
 			p.expected(`",", a new line or "}"`)
 		}
 	}
@@ -140,8 +146,15 @@ func (p *parser) list(key string) *Value {
 	for !p.accept("]") {
 		v.Items = append(v.Items, p.value(key))
 		p.lineComment()
-		separated := p.accept(",") || p.newline()
-		if p.space(); !separated && !p.at("]") {
+		comma := p.accept(",")
+		at := p.from(p.pos - 1)
+		separated := p.newline() || comma
+		adjacent := p.at("]")
+		p.space()
+		switch closed := p.at("]"); {
+		case closed && comma && !adjacent:
+			p.fail(at, `no comment or blank line may stand between a list's last comma and its "]"; remove the comma`)
+		case !closed && !separated:
 			p.expected(`",", a new line or "]"`)
 		}
 	}
@@ -154,12 +167,14 @@ func (p *parser) list(key string) *Value {
 func (p *parser) call(name Name) *Value {
 	p.nest()
 	v := &Value{Kind: CallValue, Text: name.Text}
+	outer := p.inCall
+	p.inCall = true
 	p.expect("(")
 	for more := !p.at(")"); more; more = p.accept(",") {
 		v.Items = append(v.Items, p.value(name.Text))
 	}
 	p.expect(")")
-	p.depth--
+	p.depth, p.inCall = p.depth-1, outer
 	v.Span = p.from(name.Span.Start)
 	return v
 }
@@ -213,16 +228,16 @@ func (p *parser) unescape(s string, start int) string {
 	}
 }
 
-// unquoted reads text up to a bracket, a comment or the like. After a quote mark, a blank ends it too.
+// unquoted reads text up to a bracket, a comment or the like. After a quote mark, or in a call, a blank ends it too.
 func (p *parser) unquoted(key string) *Value {
-	start, afterQuote := p.pos, false
+	start, oneWord := p.pos, p.inCall
 	for ; p.pos < len(p.text); p.pos++ {
 		c := p.text[p.pos]
 		blank := c == ' ' || c == '\t'
-		if strings.IndexByte("#@{}()[]<>,';\r\n", c) >= 0 || blank && afterQuote || c == ' ' && strings.HasPrefix(p.text[p.pos:], " //") {
+		if strings.IndexByte("#@{}()[]<>,';\r\n", c) >= 0 || blank && oneWord || c == ' ' && strings.HasPrefix(p.text[p.pos:], " //") {
 			break
 		}
-		afterQuote = afterQuote || c == '"' && p.pos > start
+		oneWord = oneWord || c == '"' && p.pos > start
 	}
 	if p.pos == start {
 		p.expected("a value for " + key)
@@ -284,9 +299,9 @@ func (v *Value) IsRaw() bool { return v.Span.Text()[0] == '#' }
 // IsWord reports whether v is a string without quotes.
 func (v *Value) IsWord() bool { return v.Kind == StringValue && !v.IsRaw() && v.Span.Text()[0] != '"' }
 
-// IsName reports whether v can name a constraint: it has no quotes, blanks or dashes.
+// IsName reports whether v can name a constraint: it has no quotes, blanks, dashes or dots.
 func (v *Value) IsName() bool {
-	return v.IsWord() && !strings.ContainsAny(v.Text, " -") && v.Text != "env"
+	return (v.IsWord() || v.Kind == NullValue) && !strings.ContainsAny(v.Text, " -.") && v.Text != "env"
 }
 
 // Snippet returns the text of a raw string or, trimmed, of an expression, with its place.

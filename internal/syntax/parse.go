@@ -126,7 +126,7 @@ func (p *parser) block(tree *File, keyword Name) {
 func (p *parser) signature(b *Block) {
 	hasParams := p.at("(")
 	b.Params = p.params()
-	hasResult := isLetter(p.peek())
+	hasResult := hasParams && p.atType()
 	if p.space(); p.at("->") {
 		if !hasParams {
 			p.expected("a parameter list")

@@ -22,6 +22,7 @@ type parser struct {
 	text     string
 	pos      int
 	depth    int
+	inCall   bool // the arguments of a call have a grammar of their own
 	problems diag.List
 	errors   int
 }
@@ -36,7 +37,7 @@ func (p *parser) attempt(parse func()) (err *diag.Diagnostic) {
 		switch r := recover().(type) {
 		case nil:
 		case bailout:
-			err, p.depth = r.Diagnostic, depth
+			err, p.depth, p.inCall = r.Diagnostic, depth, false
 		default:
 			panic(r)
 		}

@@ -75,7 +75,7 @@ func (p *parser) atMethod() bool {
 	return p.words("::").Text != "" && p.at("(")
 }
 
-// atExpressionBody reports whether the body of a function starts with a statement or an expression, rather than a key.
+// atExpressionBody reports whether the body of a function is empty or starts with a statement or an expression, rather than a key.
 func (p *parser) atExpressionBody() bool {
 	defer func(start int) { p.pos = start }(p.pos)
 	if !p.accept("{") {
@@ -86,7 +86,7 @@ func (p *parser) atExpressionBody() bool {
 	next := p.peek()
 	switch word {
 	case "":
-		return next != '}' && next != '@' && next != 0
+		return next != '@' && next != 0
 	case "let", "watch", "return", "if", "for", "while", "assert":
 		return true
 	case "client", "prompt", "type_builder":

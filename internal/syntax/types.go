@@ -2,14 +2,14 @@ package syntax
 
 import "slices"
 
-// typeChain joins the types that a ? or a comment kept from being one union. As in BAML, the attributes
+// typeChain joins the types that a ? kept from being one union. As in BAML, the attributes
 // of the last member are also those of the whole.
 //
 //	typeChain = attributedType {'|' attributedType}
 func (p *parser) typeChain() *Type {
 	first := p.attributedType()
 	items := []*Type{first}
-	for p.bar() {
+	for p.accept("|") {
 		items = append(items, p.attributedType())
 	}
 	if len(items) == 1 {
