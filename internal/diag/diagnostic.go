@@ -15,6 +15,8 @@ type Diagnostic struct {
 	Span    Span
 	Message string
 	Warning bool
+
+	Experimental bool // it is about BAML's experimental syntax, which --features beta accepts in silence
 }
 
 // Errorf returns an error at span.

@@ -1,5 +1,7 @@
 package result
 
+import "cmp"
+
 // Version is the version of a Run's JSON form.
 const Version = 1
 
@@ -56,4 +58,9 @@ func (r *Run) Exit() int {
 		return ExitNoTests
 	}
 	return ExitOK
+}
+
+// Compare orders results as a run lists them, whichever finished first.
+func Compare(a, b *Test) int {
+	return cmp.Or(cmp.Compare(a.Project, b.Project), cmp.Compare(a.Order, b.Order))
 }

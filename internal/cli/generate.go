@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/bamltest/bamltest/internal/codegen"
+	"github.com/bamltest/bamltest/internal/config"
+	"github.com/bamltest/bamltest/internal/result"
+	"github.com/bamltest/bamltest/internal/text"
+)
+
+type generateCmd struct {
+	Source
+	Out     config.Path `name:"out" placeholder:"DIR" help:"Where to write (default: baml_tests beside baml_src)."`
+	Check   bool        `name:"check" xor:"job" help:"Write nothing, and exit 1 if the Go tests are stale."`
+	NoTests bool        `name:"no-tests" xor:"job" help:"Write to --out a copy of the sources without their test blocks, for production builds."`
+}
+
+func (*generateCmd) Help() string {
+	return `Examples:
+  bamltest generate && go test ./...
+  bamltest generate --check
+  bamltest generate --no-tests --out build/baml_src`
+}
+
+func (cmd *generateCmd) Run(a *app) error {
+	p, c, err := a.load(cmd.Source)
+	if err != nil {
+		return err
+	}
+	if cmd.NoTests {
+		if cmd.Out == "" {
+			return errors.New("--no-tests needs --out, the folder for the copy")
+		}
+		return codegen.WithoutTests(p, string(cmd.Out))
+	}
+	generated, err := codegen.Generate(p, string(c.Out))
+	if err != nil {
+		return err
+	}
+	if cmd.Check {
+		stale, err := generated.Stale()
+		if len(stale) > 0 {
+			a.exit = result.ExitFailed
+			say(a.stderr, fmt.Sprintf("%s is stale; run go generate ./... (or bamltest generate):\n  %s", relative(generated.Dir), strings.Join(stale, "\n  ")))
+		}
+		return err
+	}
+	changed, err := generated.Write()
+	if len(changed) > 0 {
+		say(a.stdout, fmt.Sprintf("%s: %s, %s changed", relative(generated.Dir), text.Count(len(p.Tests), "test"), text.Count(len(changed), "file")))
+	}
+	return err
+}

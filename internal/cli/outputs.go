@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/bamltest/bamltest/internal/config"
+	"github.com/bamltest/bamltest/internal/cover"
+	"github.com/bamltest/bamltest/internal/report"
+	"github.com/bamltest/bamltest/internal/result"
+)
+
+// outputs says where the views of a run go.
+type outputs struct {
+	app      *app
+	root     string // of the project or the workspace
+	settings *config.Settings
+	people   *os.File // standard output, unless a JSON document has that to itself
+
+	junit, html, lcov, stepSummary string // "" if not wanted
+}
+
+// outputs refuses a report that cannot be written, before a call is paid for.
+func (a *app) outputs(root string, s *config.Settings) (*outputs, error) {
+	o := &outputs{app: a, root: root, settings: s, people: a.stdout, html: string(s.HTML)}
+	if s.JUnit || s.JUnitPath != "" {
+		o.junit = cmp.Or(string(s.JUnitPath), "junit-report.xml")
+	}
+	if s.Covering() {
+		o.lcov = cmp.Or(string(s.CoveragePath), "lcov.info")
+	}
+	switch s.OutputFormat {
+	case config.JSON:
+		o.people = a.stderr
+	case config.GitHub:
+		o.stepSummary = os.Getenv("GITHUB_STEP_SUMMARY")
+	}
+	for _, path := range []string{o.junit, o.html, o.lcov, o.stepSummary} {
+		if path == "" {
+			continue
+		}
+		_, missing := os.Lstat(path)
+		if err := writeReport(path, os.O_APPEND, func(io.Writer) error { return nil }); err != nil {
+			return nil, err
+		}
+		if errors.Is(missing, fs.ErrNotExist) {
+			_ = os.Remove(path) // an empty report would look like a finished one
+		}
+	}
+	return o, nil
+}
+
+func (o *outputs) newConsole() *report.Console {
+	return report.NewConsole(o.people, styleFor(o.people, o.settings.Verbose))
+}
+
+// write writes every report but the console's. One that fails does not keep the others from being written.
+func (o *outputs) write(run *result.Run, suites []*suite) error {
+	var errs []error
+	file := func(path string, mode int, view func(io.Writer) error) {
+		if path != "" {
+			errs = append(errs, writeReport(path, mode, view))
+		}
+	}
+	file(o.junit, os.O_TRUNC, func(w io.Writer) error { return report.JUnit(w, run) })
+	file(o.html, os.O_TRUNC, func(w io.Writer) error { return report.HTML(w, run, o.root) })
+	file(o.stepSummary, os.O_APPEND, func(w io.Writer) error { return report.StepSummary(w, run) })
+	if len(suites) > 0 {
+		file(o.lcov, os.O_TRUNC, func(w io.Writer) error { return o.writeCoverage(w, run, suites) })
+	}
+	if err := errors.Join(errs...); err != nil {
+		run.Error, run.ExitCode = cmp.Or(run.Error, err.Error()), result.ExitCannotRun
+	}
+	switch o.settings.OutputFormat {
+	case config.JSON:
+		errs = append(errs, report.JSON(o.app.stdout, run))
+	case config.GitHub:
+		errs = append(errs, report.GitHub(o.app.stdout, run, o.rootInRepository()))
+	}
+	return errors.Join(errs...)
+}
+
+func (o *outputs) writeCoverage(lcov io.Writer, run *result.Run, suites []*suite) error {
+	for _, s := range suites {
+		tests := slices.DeleteFunc(slices.Clone(run.Tests), func(t *result.Test) bool { return t.Project != s.name })
+		measured := cover.Measure(s.session.Project, tests)
+		say(o.people, s.name)
+		if err := cmp.Or(measured.WriteTable(o.people), measured.WriteLCOV(lcov, filepath.ToSlash(relative(s.root())))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// rootInRepository returns the root's path as GitHub needs it for an annotation.
+func (o *outputs) rootInRepository() string {
+	root, _ := filepath.Abs(o.root)
+	inRepository, err := filepath.Rel(os.Getenv("GITHUB_WORKSPACE"), root)
+	if err != nil || !filepath.IsLocal(inRepository) {
+		inRepository = relative(root)
+	}
+	return filepath.ToSlash(inRepository)
+}
+
+func writeReport(path string, mode int, view func(io.Writer) error) error {
+	err := os.MkdirAll(filepath.Dir(path), 0o777)
+	var f *os.File
+	if err == nil {
+		f, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|mode, 0o666)
+	}
+	if err == nil {
+		buffered := bufio.NewWriterSize(f, 64<<10)
+		err = cmp.Or(view(buffered), buffered.Flush(), f.Close())
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write the report %s: %w", path, err)
+	}
+	return nil
+}

@@ -1,0 +1,247 @@
+package cli
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bamltest/bamltest/internal/codegen"
+	"github.com/bamltest/bamltest/internal/config"
+	"github.com/bamltest/bamltest/internal/diag"
+	"github.com/bamltest/bamltest/internal/engine"
+	"github.com/bamltest/bamltest/internal/gotest"
+	"github.com/bamltest/bamltest/internal/lastrun"
+	"github.com/bamltest/bamltest/internal/lint"
+	"github.com/bamltest/bamltest/internal/project"
+	"github.com/bamltest/bamltest/internal/result"
+	"github.com/bamltest/bamltest/internal/text"
+)
+
+// A suite is one project's part of a run.
+type suite struct {
+	target
+	runner    *runner
+	session   *engine.Session
+	tests     []*project.Test // the selected ones
+	unmatched []string
+	cases     []*engine.Case // those that are to run
+	shard     *result.Shard
+	standing  []*result.Test  // in watch mode, the results that no change has touched
+	lastRun   *lastrun.Writer // nil if it cannot be written
+}
+
+// load reads every project before any call is made.
+func (r *runner) load() (suites []*suite) {
+	for _, t := range r.workspace.targets {
+		s := &suite{target: t, runner: r}
+		if err := s.load(); err != nil {
+			r.problem(t, err)
+			continue
+		}
+		suites = append(suites, s)
+	}
+	for _, message := range unmatchedEverywhere(suites) {
+		say(r.stderr, "warning: "+message)
+	}
+	return suites
+}
+
+// unmatchedEverywhere drops a workspace's complaints about filters once some project has a test to run.
+func unmatchedEverywhere(suites []*suite) (messages []string) {
+	for _, s := range suites {
+		if len(suites) > 1 && len(s.tests) > 0 {
+			return nil
+		}
+		messages = append(messages, s.unmatched...)
+	}
+	return slices.Compact(messages)
+}
+
+func (s *suite) load() error {
+	p, err := project.Load(s.dir)
+	if err != nil {
+		return err
+	}
+	if s.session, err = engine.Open(p, s.config, engine.Options{Control: &s.runner.control, Events: s}); err != nil {
+		return err
+	}
+	if s.tests, s.unmatched, err = s.session.Select(); err != nil {
+		return err
+	}
+	if s.runner.cmd.List && s.config.Shard.Count == 0 && !s.runner.cmd.Failed {
+		return nil
+	}
+	s.cases = s.session.Cases(s.tests...)
+	for _, row := range s.config.Row {
+		if !slices.ContainsFunc(s.cases, func(c *engine.Case) bool { return c.ID.Row == row }) {
+			s.unmatched = append(s.unmatched, fmt.Sprintf("no selected test has a row %q", row))
+		}
+	}
+	if s.runner.cmd.Failed {
+		notPassed, err := lastrun.NotPassed(s.root())
+		if err != nil {
+			return err
+		}
+		s.cases = slices.DeleteFunc(s.cases, func(c *engine.Case) bool { return !notPassed[lastrun.Case(c.ID)] })
+	}
+	s.cases, s.shard = s.session.Shard(s.cases)
+	return nil
+}
+
+func joinShards(suites []*suite) *result.Shard {
+	if len(suites) == 0 || suites[0].shard == nil {
+		return nil
+	}
+	joined, plans := result.Shard{Index: suites[0].shard.Index, Count: suites[0].shard.Count}, sha256.New()
+	for _, s := range suites {
+		joined.Cases += s.shard.Cases
+		_, _ = fmt.Fprintln(plans, s.name, s.shard.Plan)
+	}
+	joined.Plan = fmt.Sprintf("%x", plans.Sum(nil))
+	return &joined
+}
+
+func (s *suite) run(stopping <-chan struct{}) error {
+	defer s.session.Close()
+	r := s.runner
+	binary, err := s.prepareGoPackage()
+	if err != nil || len(s.cases) == 0 {
+		return err
+	}
+	s.warn()
+	if s.lastRun, err = lastrun.Start(s.root()); err != nil {
+		say(r.stderr, fmt.Sprintf("warning: review and --failed will not know of this run: %v", err))
+	} else {
+		defer s.lastRun.Close()
+		for _, t := range s.standing {
+			s.lastRun.Add(t)
+		}
+	}
+	if binary != nil && r.control.Stopped() == "" {
+		if err := binary.Build(r.stopped); err != nil && r.stopped.Err() == nil {
+			return err
+		}
+	}
+	if r.stopped.Err() != nil {
+		<-stopping
+	}
+	if binary == nil || r.control.Stopped() != "" {
+		s.session.RunAll(r.aborted, s.cases)
+		return nil
+	}
+	return binary.Run(r.aborted, gotest.Job{
+		Session: s.session, Cases: s.cases, Control: &r.control, Events: s, Stop: stopping,
+		Print: func(line string) { r.console.Println(text.Block("", line)) },
+	})
+}
+
+// prepareGoPackage refreshes the generated package, if there is one. It returns the package's binary if the user has
+// put Go files there. Without those there is no hook, so building it would only cost time.
+func (s *suite) prepareGoPackage() (*gotest.Binary, error) {
+	p, out := s.session.Project, string(s.config.Out)
+	state, err := codegen.Inspect(p, out)
+	if err != nil || !state.Exists && !state.HasUserFiles {
+		return nil, err
+	}
+	if !state.Current {
+		generated, err := codegen.Generate(p, out)
+		if err != nil {
+			return nil, err
+		}
+		if _, err := generated.Write(); err != nil {
+			return nil, err
+		}
+		say(s.runner.stderr, "Refreshed the Go tests in "+relative(generated.Dir))
+		if state, err = codegen.Inspect(p, out); err != nil {
+			return nil, err
+		}
+	}
+	if !state.HasUserFiles {
+		return nil, nil
+	}
+	return &gotest.Binary{
+		Dir:      cmp.Or(out, filepath.Join(s.root(), codegen.DefaultFolder)),
+		Path:     filepath.Join(s.root(), lastrun.Folder, "tests.exe"),
+		HostTest: state.AnyTest,
+	}, nil
+}
+
+// shownWarnings is how many warnings may come before the results, unless all are asked for.
+const shownWarnings = 10
+
+func (s *suite) warn() {
+	var found diag.List
+	all := slices.Contains(s.config.Features, config.AllWarnings)
+	if all {
+		found = lint.Project(s.session.Project)
+	} else {
+		found = lint.Tests(s.session.Project, testsOf(s.cases))
+	}
+	if slices.Contains(s.config.Features, config.Beta) {
+		found = slices.DeleteFunc(found, func(d *diag.Diagnostic) bool { return d.Experimental })
+	}
+	for i, d := range found {
+		if i == shownWarnings && !all {
+			say(s.runner.stderr, fmt.Sprintf("and %d more warnings: run bamltest check", len(found)-i))
+			break
+		}
+		say(s.runner.stderr, s.session.Mask(diag.Warnf(d.Span, "%s", d.Message).Error()))
+	}
+}
+
+func testsOf(cases []*engine.Case) []*project.Test {
+	tests := make([]*project.Test, len(cases))
+	for i, c := range cases {
+		tests[i] = c.Test
+	}
+	return slices.Compact(tests)
+}
+
+// Started implements [engine.Events].
+func (s *suite) Started() { s.runner.console.Started() }
+
+// Waiting implements [engine.Events].
+func (s *suite) Waiting(delta int) { s.runner.console.Waiting(delta) }
+
+// Finished implements [engine.Events].
+func (s *suite) Finished(t *result.Test) {
+	if t.Status != result.Passed {
+		t.Rerun = s.rerunCommand(t.ID)
+	}
+	if s.lastRun != nil {
+		s.lastRun.Add(t)
+	}
+	t.Project = s.name
+	r := s.runner
+	r.console.Finished(t)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.results = append(r.results, t)
+}
+
+// rerunCommand returns the command that runs one case as this run did.
+func (s *suite) rerunCommand(id result.ID) string {
+	words := []string{"bamltest", "test"}
+	if from := relative(s.root()); from != "." {
+		words = append(words, "--from", from)
+	}
+	words = append(words, "-i", id.Function+"::"+id.Test)
+	if id.ClientChosen {
+		words = append(words, "--client", id.Client)
+	}
+	if id.Row != "" {
+		words = append(words, "--row="+id.Row)
+	}
+	for _, name := range []string{"mode", "repeat", "min-pass-rate", "timeout", "dotenv", "dotenv-path", "out"} {
+		if given, ok := s.runner.flags[name]; ok {
+			words = append(words, fmt.Sprintf("--%s=%v", name, given))
+		}
+	}
+	for i, word := range words {
+		words[i] = text.ShellWord(word)
+	}
+	return strings.Join(words, " ")
+}

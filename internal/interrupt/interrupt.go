@@ -1,0 +1,41 @@
+// Package interrupt turns Ctrl+C and SIGTERM into the two steps by which a run ends early.
+package interrupt
+
+import (
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+)
+
+// echoWindow is how soon after a Ctrl+C another one is taken for the same key press:
+// under go tool it comes from the terminal and again from the parent.
+const echoWindow = 100 * time.Millisecond
+
+// Handle calls stop on the first Ctrl+C, and abort on the second. SIGTERM calls both, since a kill follows it.
+// After abort, and after release, signals have their usual effect again.
+func Handle(stop, abort func()) (release func()) {
+	signals, released := make(chan os.Signal, 2), make(chan struct{})
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		defer signal.Stop(signals)
+		var first, aborted time.Time
+		for {
+			select {
+			case <-released:
+				return
+			case got := <-signals:
+				if first.IsZero() {
+					first = time.Now()
+					stop()
+				}
+				if aborted.IsZero() && (got == syscall.SIGTERM || time.Since(first) > echoWindow) {
+					aborted = time.Now()
+					abort()
+					time.AfterFunc(echoWindow, func() { signal.Stop(signals) })
+				}
+			}
+		}
+	}()
+	return func() { close(released) }
+}
