@@ -9,6 +9,7 @@ import (
 	"github.com/bamltest/bamltest/internal/constraint"
 	"github.com/bamltest/bamltest/internal/diag"
 	"github.com/bamltest/bamltest/internal/project"
+	"github.com/bamltest/bamltest/internal/secret"
 	"github.com/bamltest/bamltest/internal/text"
 	"github.com/bamltest/bamltest/internal/value"
 )
@@ -71,11 +72,31 @@ func (c *coercer) mismatch(t *project.Type, v value.Value) value.Value {
 	return c.fail(func() string { return fmt.Sprintf("%s is not of type %s", shown(v), t) })
 }
 
-func shown(v value.Value) string { return text.Line(text.Clip(string(value.JSON(v)), shownLength)) }
+// shown quotes a value for a message. A list or a map may hold a URL with credentials, so it goes by its kind.
+func shown(v value.Value) string {
+	switch v := v.(type) {
+	case value.List:
+		return "a list of " + text.Count(len(v), "item")
+	case *value.Map:
+		return "this map"
+	case *value.Class:
+		return "this " + v.Name
+	case *value.Media:
+		return "this " + string(v.Kind)
+	case value.String:
+		return text.Line(text.Clip(strconv.Quote(secret.MaskURL(string(v))), shownLength))
+	}
+	return string(value.JSON(v))
+}
 
+// inside coerces a part of a value. An extra field of a dynamic class has no type, so t is nil.
 func (c *coercer) inside(at step, t *project.Type, v value.Value) value.Value {
 	c.path = append(c.path, at)
-	v = c.coerce(t, v)
+	if t == nil {
+		v = c.undeclared(v)
+	} else {
+		v = c.coerce(t, v)
+	}
 	c.path = c.path[:len(c.path)-1]
 	return v
 }
@@ -121,7 +142,7 @@ func (c *coercer) convert(t *project.Type, v value.Value) value.Value {
 	case project.AliasKind:
 		return c.coerce(c.schema.Alias(t.Name).Type, v)
 	case project.UnionKind:
-		return c.union(t, v)
+		return c.unified(t, c.union(t, v))
 	case project.EnumKind:
 		return c.enum(t, v)
 	case project.MediaKind:
@@ -189,16 +210,17 @@ func entriesOf(v value.Value) *value.Map {
 }
 
 func (c *coercer) enum(t *project.Type, v value.Value) value.Value {
+	enum := c.schema.Enum(t.Name)
 	if typed, ok := v.(value.Enum); ok && typed.Type == t.Name {
-		return v
+		return c.constrained(v, enum.Constraints)
 	}
 	given, isText := v.(value.String)
 	if !isText {
 		return c.mismatch(t, v)
 	}
-	enum, name := c.schema.Enum(t.Name), string(given)
+	name := string(given)
 	if enum.Dynamic || enum.Value(name) != nil {
-		return value.Enum{Type: t.Name, Name: name}
+		return c.constrained(value.Enum{Type: t.Name, Name: name}, enum.Constraints)
 	}
 	return c.fail(func() string {
 		hint := diag.Suggest(name, namesOf(enum.Values, func(d *project.Decl) string { return d.Name }))
@@ -254,13 +276,15 @@ func (c *coercer) class(class *project.Class, given *value.Map) value.Value {
 		if !fits && c.isQuiet() {
 			break
 		}
+		var t *project.Type
 		if field := class.Field(name); field != nil {
-			item = c.inside(step{key: name}, field.Type, item)
-			fits = fits && item != nil
-			fields.Set(name, item)
-		} else if class.Dynamic {
-			fields.Set(name, c.undeclared(item))
+			t = field.Type
+		} else if !class.Dynamic {
+			continue
 		}
+		item = c.inside(step{key: name}, t, item)
+		fits = fits && item != nil
+		fields.Set(name, item)
 	}
 	if !fits {
 		return nil

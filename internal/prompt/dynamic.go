@@ -13,6 +13,9 @@ func (c *coercer) undeclared(v value.Value) value.Value {
 	if cell, ok := v.(value.Cell); ok {
 		return cell.Guess
 	}
+	if entries, ok := v.(*value.Map); ok && entries.Len() == 0 {
+		return c.fail(func() string { return "BAML takes no empty map for an extra field of a dynamic class" })
+	}
 	if t := inferred(v); t != nil {
 		return c.coerce(t, v)
 	}

@@ -1,6 +1,7 @@
 package prompt
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/bamltest/bamltest/internal/project"
@@ -28,10 +29,32 @@ func (c *coercer) union(t *project.Type, v value.Value) value.Value {
 	}
 	// If only one member has the shape of the value, its faults say more than a list of all the members.
 	alike := slices.DeleteFunc(slices.Clone(t.Members), func(m *project.Type) bool { return !hasShape(m, v) })
-	if len(alike) == 1 {
+	if len(alike) == 1 || len(alike) > 1 && !slices.ContainsFunc(alike, func(m *project.Type) bool { return m.Kind != project.MediaKind }) {
 		return c.coerce(alike[0], v)
 	}
 	return c.mismatch(t, v)
+}
+
+// unified refuses a map for a union of maps with different keys, since BAML does, in an application too.
+func (c *coercer) unified(t *project.Type, coerced value.Value) value.Value {
+	if _, isMap := coerced.(*value.Map); isMap {
+		if keys := c.keyTypes(t); len(slices.Compact(keys)) > 1 {
+			return c.fail(func() string { return fmt.Sprintf("BAML takes no map for %s, whose maps differ in their keys", t) })
+		}
+	}
+	return coerced
+}
+
+func (c *coercer) keyTypes(t *project.Type) (keys []string) {
+	switch t = c.schema.Resolve(t); t.Kind {
+	case project.MapKind:
+		return []string{t.Key.String()}
+	case project.UnionKind:
+		for _, member := range t.Members {
+			keys = append(keys, c.keyTypes(member)...)
+		}
+	}
+	return keys
 }
 
 func hasShape(t *project.Type, v value.Value) bool {
@@ -41,7 +64,7 @@ func hasShape(t *project.Type, v value.Value) bool {
 	case *value.Map, *value.Class:
 		return t.Kind == project.ClassKind || t.Kind == project.MapKind || t.Kind == project.MediaKind
 	case value.String:
-		return t.Kind == project.EnumKind || t.Kind == project.StringKind
+		return t.Kind == project.EnumKind || t.Kind == project.StringKind || t.Kind == project.MediaKind
 	}
 	return false
 }
