@@ -198,14 +198,12 @@ func (e *evaluation) judge(fn *project.Function, args jinja.Args) (jinja.Value, 
 	return e.typed(verdict, fn.Result, nil), nil
 }
 
-// asArgument gives a judge the media that v stands for, or its value without checks. It returns nil for anything else.
+// asArgument returns the media or the checked value that v is the map of, or nil.
 func asArgument(v jinja.Value) value.Value {
 	if at, ok := v.Origin().(*place); ok {
-		switch data := at.data.(type) {
-		case *value.Media:
-			return data
-		case *value.Checked:
-			return at.convert(data.Value).Data(asArgument)
+		switch at.data.(type) {
+		case *value.Media, *value.Checked:
+			return at.data
 		}
 	}
 	return nil

@@ -26,7 +26,8 @@ var (
 	})
 )
 
-func safeString(s string) Value { return Value{kind: StringKind, str: s, safe: true} }
+// Safe returns a string that the escape filter and autoescape leave as it is.
+func Safe(s string) Value { return Value{kind: StringKind, str: s, safe: true} }
 
 func (r *renderer) escapingFor(v Value) escaping {
 	switch {
@@ -47,7 +48,7 @@ func (r *renderer) escaped(v Value, how escaping) Value {
 	case v.safe:
 		return v
 	case how == jsonEscaping:
-		return safeString(r.json(v, -1))
+		return Safe(r.json(v, -1))
 	}
 	return r.replaceAll(htmlEscaper(), r.text(v))
 }
@@ -55,7 +56,7 @@ func (r *renderer) escaped(v Value, how escaping) Value {
 func (r *renderer) replaceAll(replacer *strings.Replacer, s string) Value {
 	s = replacer.Replace(s)
 	r.scan(len(s) * perCharacter)
-	return safeString(s)
+	return Safe(s)
 }
 
 func tojsonFilter(c *call) Value {
@@ -96,7 +97,11 @@ func (w *jsonWriter) value(v Value, depth int) {
 	case FloatKind:
 		w.out = value.AppendJSON(w.out, value.Float(v.float()))
 	case StringKind, ObjectKind:
-		w.out = value.AppendString(w.out, w.text(v))
+		if v.hollow() {
+			w.out = append(w.out, "{}"...)
+		} else {
+			w.out = value.AppendString(w.out, w.text(v))
+		}
 	case ListKind:
 		w.bracket("[]", len(v.Items()), depth, func(i int) { w.value(v.Items()[i], inner) })
 	case MapKind, EnumKind: // MiniJinja sees an enum as a map that cannot be listed

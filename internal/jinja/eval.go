@@ -306,7 +306,7 @@ func (r *renderer) size(v Value) (int, bool) {
 	case ListKind:
 		return len(v.Items()), !v.opaque()
 	}
-	return v.Map().Len(), v.kind == MapKind
+	return v.Map().Len(), v.kind == MapKind || v.hollow()
 }
 
 // iterate returns what a loop over v goes through. The items must not be changed.
@@ -326,7 +326,9 @@ func (r *renderer) iterate(v Value) []Value {
 		}
 		return characters
 	}
-	r.fail("cannot loop over %s", v.kind)
+	if !v.hollow() {
+		r.fail("cannot loop over %s", v.kind)
+	}
 	return nil
 }
 
@@ -367,7 +369,7 @@ func (r *renderer) slice(owner, from, to, by Value) Value {
 			return iterator(items[start:start+length], owner.opaque() && length > 0)
 		}
 		r.spend(length)
-		return iterator(pick(items, start, length, step), owner.opaque())
+		return iterator(pick(items, start, length, step), owner.opaque() && step > 0)
 	}
 	r.fail("cannot slice %s", owner.kind)
 	return Value{}

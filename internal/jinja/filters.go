@@ -46,7 +46,7 @@ func filterTable() map[string]builtin {
 		},
 		"reverse":    reverseFilter,
 		"round":      roundFilter,
-		"safe":       func(c *call) Value { return safeString(c.text(c.operand)) },
+		"safe":       func(c *call) Value { return Safe(c.text(c.operand)) },
 		"select":     selecting(true, false),
 		"selectattr": selecting(true, true),
 		"slice":      sliceFilter,
@@ -197,7 +197,9 @@ func reverseFilter(c *call) Value {
 		return c.slice(v, None(), None(), Int(-1))
 	}
 	items := slices.Clone(c.iterate(v))
-	slices.Reverse(items)
+	if v.kind != MapKind || v.Map().class { // MiniJinja leaves the keys of a map in their order
+		slices.Reverse(items)
+	}
 	return iterator(items, false)
 }
 

@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"cmp"
 	"math"
 	"math/big"
 	"strconv"
@@ -55,11 +56,14 @@ func (c *cursor) precision() int {
 	return c.number()
 }
 
+// compose returns what write writes. Unlike a captured block, it is never safe from escaping.
+func (c *call) compose(write func()) Value { return String(c.capture(write).str) }
+
 // formatMethod is Python's str.format.
 func formatMethod(c *call) Value {
 	rest, args, keywords := cursor(c.text(c.operand)), c.rest(), c.keywords()
 	next, numbered := 0, false
-	return c.capture(func() {
+	return c.compose(func() {
 		for c.write(rest.until("{}")); rest != ""; c.write(rest.until("{}")) {
 			brace := string(rest.take("{}"))
 			if rest.take(brace) != 0 {
@@ -83,6 +87,9 @@ func formatMethod(c *call) Value {
 			spec := parseBraceSpec(&rest)
 			if rest.take("}") == 0 {
 				c.fail(`format expected "}" before %s`, brief(String(string(rest))))
+			}
+			if v.numeric() && spec.verb == 's' || spec.grouping == ',' && verbBase(spec.verb)%10 != 0 {
+				c.fail("cannot format %s with %q", v.kind, spec.verb)
 			}
 			c.write(c.formatted(v, spec))
 		}
@@ -120,7 +127,7 @@ func parseBraceSpec(rest *cursor) formatSpec {
 // printfFilter is Python's % operator. Prompts have BAML's own format filter in its place.
 func printfFilter(c *call) Value {
 	rest := cursor(c.str(c.operand))
-	return c.capture(func() {
+	return c.compose(func() {
 		for c.write(rest.until("%")); rest.take("%") != 0; c.write(rest.until("%")) {
 			if rest.take("%") != 0 {
 				c.write("%")
@@ -163,9 +170,7 @@ func parsePrintfSpec(rest *cursor) formatSpec {
 	if spec.verb = rest.take("dieEfFgGoxXs"); spec.verb == 'i' {
 		spec.verb = 'd'
 	}
-	if spec.zeros = spec.zeros && spec.align == '>' && spec.verb != 's'; spec.zeros {
-		spec.align = 0
-	}
+	spec.zeros = spec.zeros && spec.align == '>'
 	return spec
 }
 
@@ -232,8 +237,12 @@ func (spec formatSpec) floatDigits(f float64) string {
 		return "nan"
 	case math.IsInf(f, 0):
 		return "inf"
+	case verb == 'f' && precision == 0 && spec.alternate:
+		return strconv.FormatFloat(f, verb, 0, 64) + "."
 	case verb == 'e' || verb == 'f':
 		return strconv.FormatFloat(f, verb, precision, 64)
+	case f == 0:
+		return "0"
 	}
 	precision = max(precision, 1)
 	digits, exponent, _ := strings.Cut(strconv.FormatFloat(f, 'e', precision-1, 64), "e")
@@ -257,7 +266,7 @@ func (spec formatSpec) grouped(number string, group, prefix int) string {
 	if end := strings.IndexAny(number, ".eE"); end >= 0 && group == 3 {
 		whole = number[:end]
 	}
-	if spec.zeros && spec.align == 0 {
+	if spec.zeros {
 		width = spec.width - prefix - (len(number) - len(whole))
 	}
 	if spec.grouping == 0 {
@@ -275,17 +284,9 @@ func (spec formatSpec) grouped(number string, group, prefix int) string {
 }
 
 func (spec formatSpec) pad(s string, align byte) string {
-	missing, fill := max(0, spec.width-utf8.RuneCountInString(s)), spec.fill
-	if fill == "" {
-		if fill = " "; spec.zeros {
-			fill = "0"
-		}
-	}
-	if spec.align != 0 {
-		align = spec.align
-	}
+	missing, fill := max(0, spec.width-len(s)), cmp.Or(spec.fill, " ") // MiniJinja counts bytes
 	before := 0
-	switch align {
+	switch cmp.Or(spec.align, align) {
 	case '>':
 		before = missing
 	case '^':

@@ -31,8 +31,8 @@ type Args struct {
 // A FilterFunc is a filter of the host's. Its error is placed at the filter, unless it is a diagnostic already.
 type FilterFunc func(operand Value, args Args) (Value, error)
 
-// An Object is a value of the host's. It is true, and equals only itself, so its type must be comparable.
-// It may also be [Callable].
+// An Object is a value of the host's. It equals only itself, so its type must be comparable. To loops, tests and
+// filters it is an empty map, but it is true unless a method Truth() bool says otherwise. It may also be [Callable].
 type Object interface {
 	// Attr returns an attribute, or undefined. A method is an attribute that can be called.
 	Attr(name string) Value
@@ -48,6 +48,15 @@ type Callable interface {
 
 // Host returns o as a value.
 func Host(o Object) Value { return Value{kind: ObjectKind, ref: o} }
+
+// hollow reports whether v is an object of the host's, which acts as an empty map.
+func (v Value) hollow() bool {
+	switch v.Object().(type) {
+	case nil, *function, *builtinFunction, *macro, *loop:
+		return false
+	}
+	return true
+}
 
 // Func returns a function of the host's as a value.
 func Func(name string, call func(Args) (Value, error)) Value { return Host(&function{name, call}) }

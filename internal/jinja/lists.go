@@ -103,13 +103,14 @@ func extreme(sign int) builtin {
 	}
 }
 
-// sortKeys returns what items are compared by: pick of each, in lower case unless the call says case_sensitive.
+// sortKeys returns what items are compared by: pick of each, with its case folded unless the call says case_sensitive.
 func (c *call) sortKeys(items []Value, pick func(Value) Value) []Value {
 	sensitive := c.flag(c.keyword("case_sensitive"))
 	return c.mapped(items, func(item Value) Value {
 		key := pick(item)
 		if key.kind == StringKind && !sensitive {
-			return recase(lower)(&call{renderer: c.renderer, operand: key})
+			c.scan(len(key.str) * perCharacter)
+			return String(fold(key.str))
 		}
 		return key
 	})

@@ -37,7 +37,7 @@ func (r *renderer) runLoop(n *For, over Value, depth int) {
 		r.run(n.Body)
 	}
 	r.scope = r.scope.parent
-	if len(l.items) == 0 && n.elseBranch != 0 {
+	if len(l.items) == 0 && n.elseBranch != 0 && depth == 0 {
 		r.take(n.elseBranch)
 		r.run(n.Else)
 	}

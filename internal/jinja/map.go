@@ -26,12 +26,14 @@ type mapKey struct {
 
 func keyOf(v Value) mapKey {
 	if v.kind == StringKind || v.kind == EnumKind {
-		return mapKey{kind: StringKind, str: v.str}
+		return mapKey{kind: v.kind, str: v.str}
 	}
-	if n, ok := v.AsInt(); ok {
+	if n, ok := v.AsInt(); ok && v.kind != BoolKind {
 		return mapKey{kind: IntKind, number: n}
 	}
-	return mapKey{kind: v.kind, str: v.String()}
+	var p printer
+	p.nested(v, false)
+	return mapKey{kind: v.kind, str: string(p.out)}
 }
 
 // NewMap returns an empty map with room for size entries.
@@ -78,7 +80,8 @@ func (m *Map) find(key mapKey) int {
 
 func (m *Map) lookup(key Value) (Value, bool) {
 	i := m.find(keyOf(key))
-	if i < 0 && key.cell {
+	// An enum equals its name but hashes differently, so BAML finds it only in a map too small to hash.
+	if i < 0 && (key.cell || key.kind == EnumKind && m.Len() == 1 && !m.class) {
 		i = m.find(keyOf(String(key.str)))
 	}
 	if i < 0 {

@@ -136,7 +136,7 @@ func (r *renderer) compareAt(a, b Value, depth int) int {
 	return strings.Compare(r.text(a), r.text(b))
 }
 
-// compareNumbers orders floats totally, as MiniJinja does: -0.0 comes before 0.0, and NaN after everything.
+// compareNumbers orders floats totally, as MiniJinja does: -0.0 comes before 0.0, and the NaN of 0/0 before everything.
 func compareNumbers(a, b Value) int {
 	if a.kind != FloatKind && b.kind != FloatKind {
 		if a.wide() == nil && b.wide() == nil {
@@ -146,8 +146,6 @@ func compareNumbers(a, b Value) int {
 	}
 	x, y := a.float(), b.float()
 	switch {
-	case math.IsNaN(x) || math.IsNaN(y):
-		return -cmp.Compare(x, y)
 	case x == 0 && y == 0:
 		return cmp.Compare(math.Copysign(1, x), math.Copysign(1, y))
 	case x == y && math.Abs(x) >= 1<<53 && !math.IsInf(x, 0):

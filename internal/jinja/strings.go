@@ -38,6 +38,14 @@ func lower(s string) string {
 	return cases.Lower(language.Und).String(s)
 }
 
+// fold returns the same string for those that differ only in case.
+func fold(s string) string {
+	if isASCII(s) {
+		return strings.ToLower(s)
+	}
+	return strings.ToLower(upper(s))
+}
+
 func capitalize(s string) string {
 	_, size := utf8.DecodeRuneInString(s)
 	return upper(s[:size]) + lower(s[size:])
@@ -119,9 +127,14 @@ func split(c *call) []Value {
 func splitSpace(s string, splits int64) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for ; ; splits-- {
-			if s = strings.TrimLeftFunc(s, unicode.IsSpace); s == "" {
+			rest := strings.TrimLeftFunc(s, unicode.IsSpace)
+			if rest == "" {
+				if splits >= 0 && s != "" { // with a limit, MiniJinja keeps trailing whitespace as a last item
+					yield(s)
+				}
 				return
 			}
+			s = rest
 			end := strings.IndexFunc(s, unicode.IsSpace)
 			if end < 0 || splits == 0 {
 				end = len(s)

@@ -107,7 +107,8 @@ func (v Value) Truth() bool {
 	case MapKind:
 		return v.Map().Len() > 0
 	}
-	return true
+	object, ok := v.ref.(interface{ Truth() bool })
+	return !ok || object.Truth()
 }
 
 // AsString returns the text of a string.
@@ -156,8 +157,11 @@ func (v Value) absent() bool { return v.kind <= NoneKind }
 // opaque reports whether v is an iterator of unknown length.
 func (v Value) opaque() bool { return v.kind == ListKind && v.ref.(*list).opaque }
 
+// IsLazy reports whether v is a list that MiniJinja has as an iterator, such as a range or a slice.
+func (v Value) IsLazy() bool { return v.kind == ListKind && v.ref.(*list).lazy }
+
 // sequence reports whether v is a list, and no iterator.
-func (v Value) sequence() bool { return v.kind == ListKind && !v.ref.(*list).lazy }
+func (v Value) sequence() bool { return v.kind == ListKind && !v.IsLazy() }
 
 // textual returns v or, for a CSV field that holds no list or map, its text.
 func (v Value) textual() Value {

@@ -102,17 +102,21 @@ func (p *parser) folded(s set) set {
 		return p.counted(s)
 	}
 	pairs := slices.Clone(s)
+	fold := func(from, to rune) {
+		for r := from; r <= to; r++ {
+			for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
+				pairs = append(pairs, other, other)
+			}
+		}
+	}
 	for pair := range slices.Chunk(s, 2) {
+		fold(max(pair[0], 'ß'), min(pair[1], 'ß')) // it has no case of its own to map to, so no range below holds it
 		first, _ := slices.BinarySearchFunc(unicode.CaseRanges, pair[0], func(c unicode.CaseRange, r rune) int { return cmp.Compare(rune(c.Hi), r) })
 		for _, cased := range unicode.CaseRanges[first:] {
 			if rune(cased.Lo) > pair[1] {
 				break
 			}
-			for r := max(pair[0], rune(cased.Lo)); r <= min(pair[1], rune(cased.Hi)); r++ {
-				for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
-					pairs = append(pairs, other, other)
-				}
-			}
+			fold(max(pair[0], rune(cased.Lo)), min(pair[1], rune(cased.Hi)))
 		}
 	}
 	return merge(p.counted(pairs))
@@ -270,6 +274,12 @@ func property(name string) set {
 		return fromTables(unicode.Lu, unicode.Other_Uppercase)
 	case "space":
 		return fromTables(unicode.White_Space)
+	case "emoji":
+		return emoji
+	case "emojipresentation", "epres":
+		return emojiPresentation
+	case "extendedpictographic", "extpict":
+		return extendedPictographic
 	case "any":
 		return set(nil).complement()
 	}

@@ -228,6 +228,8 @@ func (p *parser) group() *syntax.Regexp {
 		if p.through(">") == "" {
 			panic(refusal("a group's name is empty"))
 		}
+	case p.accept("?)"):
+		panic(refusal("a repetition has nothing to repeat"))
 	case p.accept("?"):
 		if p.setFlags() == ')' {
 			return nil
