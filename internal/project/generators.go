@@ -7,26 +7,20 @@ import (
 	"github.com/bamltest/bamltest/internal/syntax"
 )
 
+// bamlRelease is the release of BAML whose behaviour bamltest has.
+const bamlRelease = "0.226"
+
 // generators checks the generator blocks. Tests do not use them, but a bad one stops baml-cli.
 func (c *checker) generators(blocks []*syntax.Block) {
 	names := c.newScope(nil)
-	var first *syntax.Value
 	for _, b := range blocks {
-		if names.declare(syntax.Generator, b.Name); b.Broken {
-			continue
-		}
-		switch version := c.generator(b); {
-		case version == nil:
-		case first == nil:
-			first = version
-		case release(version.Text) != release(first.Text):
-			c.warnf(version.Span, "no baml-cli can generate for both version %s and version %s, at %s", version.Text, first.Text, first.Span)
+		if names.declare(syntax.Generator, b.Name); !b.Broken {
+			c.generator(b)
 		}
 	}
 }
 
-// generator returns the version that the generator asks for, or nil.
-func (c *checker) generator(b *syntax.Block) *syntax.Value {
+func (c *checker) generator(b *syntax.Block) {
 	entries := c.keysOf(b, "output_type", "output_dir", "version", "default_client_mode", "on_generate", "project", "client_package_name", "module_format")
 	for _, key := range []string{"output_dir", "on_generate", "client_package_name"} {
 		c.isSetting(key, entries.get(key))
@@ -44,15 +38,15 @@ func (c *checker) generator(b *syntax.Block) *syntax.Value {
 			c.python = true
 		}
 	}
-	version := entries.get("version")
-	if !c.is(syntax.StringValue, "version", version) {
-		return nil
+	switch version := entries.get("version"); {
+	case version == nil:
+		c.warnf(b.Name.Span, "baml-cli generate refuses a generator without a version")
+	case !c.is(syntax.StringValue, "version", version):
+	case release(version.Text) == "":
+		c.errorf(version.Span, `%q is not a version such as "%s.0"`, version.Text, bamlRelease)
+	case release(version.Text) != bamlRelease:
+		c.warnf(version.Span, "only baml-cli %s can generate for this version, and bamltest behaves like %s", release(version.Text), bamlRelease)
 	}
-	if release(version.Text) == "" {
-		c.errorf(version.Span, `%q is not a version such as "0.226.2"`, version.Text)
-		return nil
-	}
-	return version
 }
 
 // release returns the major and minor numbers of a semantic version, which baml-cli's must equal, or "" if it is none.

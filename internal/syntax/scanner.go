@@ -66,7 +66,7 @@ func (p *parser) expected(what string) {
 		found = "the end of the file"
 	} else if word := p.text[p.pos:p.wordEnd(p.pos)]; word != "" {
 		found = fmt.Sprintf("%.40q", word)
-	} else if r, _ := utf8.DecodeRuneInString(p.text[p.pos:]); r != '\n' && r != '\r' {
+	} else if r, _ := utf8.DecodeRuneInString(p.text[p.pos:]); r != '\n' && r != '\r' && !p.at("//") {
 		found = fmt.Sprintf("%q", string(r))
 	}
 	if p.at("/*") || p.at("# ") {
