@@ -35,13 +35,13 @@ var errNoAnswer = errors.New("BAML crashed or hung")
 
 // A bridge is BAML's runtime in a Node process.
 type bridge struct {
-	t       *testing.T
-	folder  string
-	source  string // as last loaded
-	stop    func()
-	kill    context.CancelFunc
-	input   io.Writer
-	answers *bufio.Reader
+	t               *testing.T
+	folder          string
+	source, builder string // as last loaded
+	stop            func()
+	kill            context.CancelFunc
+	input           io.Writer
+	answers         *bufio.Reader
 }
 
 type question struct {
@@ -81,9 +81,12 @@ func (b *bridge) start() {
 }
 
 // load makes source, the text of one .baml file, BAML's project.
-func (b *bridge) load(source string) error {
-	b.source = source
-	_, err := b.exchange(question{Operation: "load", Files: map[string]string{"main.baml": source}})
+func (b *bridge) load(source string) error { return b.loadDynamic(source, "") }
+
+// loadDynamic also applies builder, the content of a type_builder block, to every later question.
+func (b *bridge) loadDynamic(source, builder string) error {
+	b.source, b.builder = source, builder
+	_, err := b.exchange(question{Operation: "load", Files: map[string]string{"main.baml": source}, Text: builder})
 	return err
 }
 
@@ -102,7 +105,7 @@ func (b *bridge) ask(q question) (value.Value, error) {
 	if errors.Is(err, errNoAnswer) {
 		b.stop()
 		b.start()
-		assert.NilError(b.t, b.load(b.source))
+		assert.NilError(b.t, b.loadDynamic(b.source, b.builder))
 	}
 	return v, err
 }

@@ -24,7 +24,11 @@ const never = 1 << 30
 func randomReply(r *rand.Rand, schema *project.Schema, t *project.Type) string {
 	w := replyWriter{r, schema, pick(r, never, 12, 6, 3), pick(r, never, never, 15, 5, 2), pick(r, "", " ", " ", "\n  ", "\r\n\t")}
 	text := w.frame(w.value(t, 4))
-	for oneIn(r, 6) {
+	more := 0
+	if oneIn(r, 100) {
+		more = 25 // more candidates than Rust sorts by insertion
+	}
+	for ; more > 0 || oneIn(r, 6); more-- {
 		text += pick(r, "\n", " ", "\n\nOr:\n", ", ", "") + w.frame(w.value(t, 2))
 	}
 	for oneIn(r, 4) {

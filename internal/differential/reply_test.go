@@ -24,29 +24,36 @@ func TestReplies(t *testing.T) {
 	for n := 0; compared < *replies; n++ {
 		r := newRandom(n)
 		schema := newSchema(r)
-		source, results := clientSource+schema.String(), make([]string, functionsPerSchema)
+		results := make([]string, functionsPerSchema)
+		var functions, builder string
 		for i := range results {
 			results[i] = schema.randomType()
-			source += fmt.Sprintf("function F%d() -> %s {\n  client Model\n  prompt #\"Answer.\"#\n}\n", i, results[i])
+			functions += fmt.Sprintf("function F%d() -> %s {\n  client Model\n  prompt #\"Answer.\"#\n}\n", i, results[i])
 		}
-		if baml.load(source) != nil {
+		declarations := schema.String()
+		if oneIn(r, 5) {
+			declarations, builder = schema.extend()
+		}
+		source := clientSource + declarations + functions
+		if baml.loadDynamic(source, builder) != nil {
 			continue
 		}
-		ours, err := loadOurs(source)
+		ours, err := loadOurs(source + "test T {\n  functions [F0]\n  args {}\n  type_builder {\n" + builder + "  }\n}\n")
 		if err != nil {
-			t.Errorf("only BAML loads schema %d: %v\n%s", n, err, source)
+			t.Errorf("only BAML loads schema %d: %v\n%s%s", n, err, source, builder)
 			continue
 		}
 		schemas++
+		types := ours.Test("F0", "T").Schema
 		for i := range functionsPerSchema * repliesPerFunction {
 			function := ours.Functions[fmt.Sprint("F", i%functionsPerSchema)]
-			text := randomReply(r, ours.Schema, function.Result)
+			text := randomReply(r, types, function.Result)
 			want, wantErr := baml.parse(function.Name, text)
 			if errors.Is(wantErr, errNoAnswer) {
 				unanswered++
 				continue
 			}
-			got, _, err := reply.Parse(ours.Schema, function.Result, text)
+			got, _, err := reply.Parse(types, function.Result, text)
 			compared++
 			switch {
 			case err != nil && wantErr != nil:
@@ -56,7 +63,7 @@ func TestReplies(t *testing.T) {
 				values++
 			default:
 				t.Errorf("schema %d:\n%stype:     %s\nreply:    %q\nBAML:     %s\nbamltest: %s",
-					n, schema, results[i%functionsPerSchema], text, outcome(want, wantErr), outcome(got, err))
+					n, declarations+builder, results[i%functionsPerSchema], text, outcome(want, wantErr), outcome(got, err))
 			}
 		}
 	}

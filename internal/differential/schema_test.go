@@ -22,7 +22,6 @@ type randomSchema struct {
 	*rand.Rand
 	source                  strings.Builder
 	classes, enums, aliases []string
-	checks                  int
 }
 
 func pick[T any](r *rand.Rand, from ...T) T { return from[r.IntN(len(from))] }
@@ -113,6 +112,20 @@ func (s *randomSchema) declareClass(index int) {
 	s.printf("}\n")
 }
 
+// extend returns the declarations with a class and an enum made dynamic, and the content of a type_builder that adds to them.
+func (s *randomSchema) extend() (declarations, builder string) {
+	class, enum := "class "+pick(s.Rand, s.classes...)+" {\n", "enum "+pick(s.Rand, s.enums...)+" {\n"
+	declarations = strings.NewReplacer(class, class+"  @@dynamic\n", enum, enum+"  @@dynamic\n").Replace(s.String())
+	s.source.Reset()
+	s.classes, s.enums = append(s.classes, "Extra"), append(s.enums, "Mood")
+	s.declareEnum("Mood")
+	s.declareAlias("Added")
+	s.declareClass(len(s.classes) - 1)
+	s.printf("dynamic %s  more %s\n}\n", class, s.randomType())
+	s.printf("dynamic %s  Other%s\n}\n", enum, pick(s.Rand, "", ` @alias("else")`, ` @description("the rest")`, " @skip"))
+	return declarations, s.String()
+}
+
 // randomType returns a type for a parameter or a result.
 func (s *randomSchema) randomType() string {
 	if oneIn(s.Rand, 3) {
@@ -133,8 +146,7 @@ func (s *randomSchema) constraint(expressions ...string) string {
 	if oneIn(s.Rand, 2) {
 		return fmt.Sprintf("@assert({{ %s }})", pick(s.Rand, expressions...))
 	}
-	s.checks++
-	return fmt.Sprintf("@check(c%d, {{ %s }})", s.checks, pick(s.Rand, expressions...))
+	return fmt.Sprintf("@check(c%d, {{ %s }})", s.IntN(8), pick(s.Rand, expressions...))
 }
 
 // anyType returns a type, and expressions that suit it. Only the first required classes may appear outside

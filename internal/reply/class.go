@@ -28,7 +28,7 @@ func (c *classFit) close() { c.p.fits = c.p.fits[:c.first] }
 // field returns the slot of a field. The stack may move during any fit, so the pointer is not to be kept.
 func (c *classFit) field(i int) *fit { return &c.p.fits[c.first+i] }
 
-// done makes the instance, once every field has its fit, and runs the class's constraints.
+// done makes the instance, once every field has its fit.
 func (c *classFit) done() fit {
 	fields := value.NewMap(len(c.class.Fields))
 	c.marks |= allDefault
@@ -47,7 +47,6 @@ func (c *classFit) done() fit {
 		}
 	}
 	c.value = &value.Class{Name: c.class.Name, Fields: fields}
-	c.p.constrain(&c.fit, c.class.Constraints)
 	return c.fit
 }
 
@@ -183,7 +182,9 @@ func (p *fitter) classFromFields(t *project.Type, n *jsonish.Node) (f fit, compl
 	case filled && n.Kind != jsonish.Object && n.Kind != jsonish.Null:
 		c.note(remark{fact: noObject, node: n, want: t})
 	}
-	return c.done(), true
+	f = c.done()
+	p.constrain(&f, p.looseConstraints(t))
+	return f, true
 }
 
 // set gives a field its fit or, if that failed, its default. It reports whether the field now has a value.

@@ -40,11 +40,11 @@ func (p *fitter) constrain(f *fit, constraints []*project.Constraint) {
 		if c.Assert {
 			continue
 		}
-		checks = slices.DeleteFunc(checks, func(earlier value.Check) bool { return earlier.Name == c.Name })
-		checks = append(checks, value.Check{Name: c.Name, Expression: strings.ReplaceAll(c.Source, `\`, `\\`), Passed: holds})
-		if !holds {
+		check := value.Check{Name: c.Name, Expression: strings.ReplaceAll(c.Source, `\`, `\\`), Passed: holds}
+		if !holds && !slices.Contains(checks, check) {
 			f.note(remark{fact: falseConstraint, constraint: c, value: this})
 		}
+		checks = append(slices.DeleteFunc(checks, func(earlier value.Check) bool { return earlier.Name == c.Name }), check)
 	}
 	if checks != nil {
 		f.value = &value.Checked{Value: f.bare(), Checks: checks}

@@ -8,15 +8,9 @@ import (
 	"github.com/bamltest/bamltest/internal/project"
 )
 
+// Fits are kept, since each member of a union would fit the same children again, at every level of a recursive type.
 // memoSteps is the work from which a fit is worth keeping. Cheaper ones are made again, so that most replies need no table.
 const memoSteps = 64
-
-// A memo keeps fits, since each member of a union would fit the same children again, at every level of a recursive type.
-type memo struct {
-	fits     map[task]fit
-	types    map[*project.Type]*project.Type // each type to the first one met that means the same
-	distinct map[string][]*project.Type      // those first ones, by name
-}
 
 // A task is all that a fit depends on.
 type task struct {
@@ -48,10 +42,10 @@ func branches(t *project.Type) bool {
 }
 
 func (p *fitter) recall(t task) (fit, bool) {
-	if p.memo.fits == nil || !branches(t.typ) {
+	if p.memo == nil || !branches(t.typ) {
 		return fit{}, false
 	}
-	f, ok := p.memo.fits[p.key(t)]
+	f, ok := p.memo[p.key(t)]
 	return f, ok
 }
 
@@ -59,15 +53,15 @@ func (p *fitter) remember(t task, f fit, steps int) {
 	if steps < memoSteps || !branches(t.typ) {
 		return
 	}
-	if p.memo.fits == nil {
-		p.memo = memo{map[task]fit{}, map[*project.Type]*project.Type{}, map[string][]*project.Type{}}
+	if p.memo == nil {
+		p.memo = map[task]fit{}
 	}
-	p.memo.fits[p.key(t)] = f
+	p.memo[p.key(t)] = f
 }
 
 // key makes tasks equal that must have the same fit.
 func (p *fitter) key(t task) task {
-	if t.typ = p.memo.canonical(t.typ); t.typ.Kind != project.UnionKind {
+	if t.typ = p.types.canonical(t.typ); t.typ.Kind != project.UnionKind {
 		t.site.hint = noMember
 	}
 	if visits := p.visitsTo(t.node); !t.exact && len(visits) > 0 {
@@ -80,23 +74,4 @@ func (p *fitter) key(t task) task {
 		p.spend(len(names) - 1)
 	}
 	return t
-}
-
-func (m *memo) canonical(t *project.Type) *project.Type {
-	if first, ok := m.types[t]; ok {
-		return first
-	}
-	i := slices.IndexFunc(m.distinct[t.Name], func(other *project.Type) bool { return sameType(t, other) })
-	if i < 0 {
-		i = len(m.distinct[t.Name])
-		m.distinct[t.Name] = append(m.distinct[t.Name], t)
-	}
-	m.types[t] = m.distinct[t.Name][i]
-	return m.types[t]
-}
-
-func sameType(a, b *project.Type) bool {
-	return a == b || a != nil && b != nil && a.Kind == b.Kind && a.Name == b.Name && a.Literal == b.Literal &&
-		slices.Equal(a.Constraints, b.Constraints) &&
-		sameType(a.Key, b.Key) && sameType(a.Elem, b.Elem) && slices.EqualFunc(a.Members, b.Members, sameType)
 }

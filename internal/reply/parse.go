@@ -26,11 +26,15 @@ const (
 // A fitter is the state of one parse. Past its budget, it unwinds with an outOfSteps.
 type fitter struct {
 	schema        *project.Schema
+	result        *project.Type
 	steps, budget int
 	fits          []fit   // a stack, for the fields and contestants of the fits under way
 	visits        []visit // the classes and aliases that are being fitted loosely
-	memo          memo
+	memo          map[task]fit
+	types         typeSet
 	matcher       matcher
+	lastUses      map[string]*project.Type // see looseConstraints
+	walked        bool                     // lastUses is known
 }
 
 type outOfSteps struct{}
@@ -47,7 +51,7 @@ func Parse(schema *project.Schema, t *project.Type, text string) (v value.Value,
 			return nil, nil, err
 		}
 	}
-	p := fitter{schema: schema, budget: baseSteps + stepsPerByte*len(text)}
+	p := fitter{schema: schema, result: t, budget: baseSteps + stepsPerByte*len(text)}
 	defer func() {
 		switch r := recover().(type) {
 		case nil:
@@ -60,6 +64,11 @@ func Parse(schema *project.Schema, t *project.Type, text string) (v value.Value,
 	f := p.fit(t, root, site{})
 	if f.has(fromProse) {
 		f = mismatch(t, &jsonish.Node{Kind: jsonish.String, Text: text})
+	}
+	if f.has(holdsMap) {
+		if r := p.untypedMap(f.value, []*project.Type{t}); r != nil {
+			f = fit{remarks: r}
+		}
 	}
 	if f.failed() {
 		return nil, nil, errors.New(p.explain(f.remarks, ""))
@@ -105,8 +114,8 @@ func (p *fitter) fit(t *project.Type, n *jsonish.Node, at site) fit {
 		return f
 	}
 	f := p.loose(t, n, at)
-	if !at.unchecked {
-		p.constrain(&f, t.Constraints)
+	if !at.unchecked && len(t.Constraints) > 0 {
+		p.constrain(&f, p.constraintsOf(t))
 	}
 	return f
 }
@@ -153,7 +162,9 @@ func (p *fitter) exact(t *project.Type, n *jsonish.Node, hint member) fit {
 	default:
 		f.value = exactScalar(t, n)
 	}
-	p.constrain(&f, t.Constraints)
+	if !f.failed() {
+		p.constrain(&f, p.constraintsOf(t))
+	}
 	f.noteFlaw(n)
 	p.remember(task, f, p.steps-start)
 	return f

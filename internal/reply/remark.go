@@ -33,6 +33,7 @@ const (
 	wrongValue
 	missingField
 	ambiguous
+	mixedKeys
 	falseConstraint // a note, if it is a check
 
 	// Notes.

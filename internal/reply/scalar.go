@@ -41,7 +41,6 @@ func (p *fitter) exactEnum(t *project.Type, n *jsonish.Node) (f fit) {
 	for _, v := range enum.Values {
 		if v.Label == n.Text && !v.Skip {
 			f.value = value.Enum{Type: enum.Name, Name: v.Name}
-			p.constrain(&f, enum.Constraints)
 			break
 		}
 	}
@@ -67,9 +66,8 @@ func (p *fitter) looseScalar(t *project.Type, n *jsonish.Node, at site) fit {
 		}
 		return f
 	case t.Kind == project.EnumKind:
-		enum := p.schema.Enum(t.Name)
-		f := p.match(t, n, p.matcher.enumSpellings(enum))
-		p.constrain(&f, enum.Constraints)
+		f := p.match(t, n, p.matcher.enumSpellings(p.schema.Enum(t.Name)))
+		p.constrain(&f, p.looseConstraints(t))
 		return f
 	case t.Kind == project.LiteralKind:
 		return p.looseLiteral(t, n, at)

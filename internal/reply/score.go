@@ -50,6 +50,7 @@ const (
 	firstFenced   // a list's first item was in a code block
 	falseAssert   // a failure comes from an @assert
 	holdsChecks   // the value, or one inside it, is a value.Checked
+	holdsMap      // the value, or one inside it, is a map
 	cutNoted      // a note on the value, or on one inside it, says that the reply was cut short
 	flawNoted     // a note tells of another flaw of the node
 )
@@ -82,12 +83,18 @@ func (f *fit) mark(m mark) {
 }
 
 // marked returns a fit of v with one mark.
-func marked(v value.Value, m mark) fit { return fit{value: v, marks: m, score: m.price()} }
+func marked(v value.Value, m mark) fit {
+	f := fit{value: v, marks: m, score: m.price()}
+	if _, ok := v.(*value.Map); ok {
+		f.marks |= holdsMap
+	}
+	return f
+}
 
 // adopt makes child a part of f, at the given step of the path.
 func (f *fit) adopt(child *fit, at step) {
 	f.score += child.score
-	f.marks |= child.marks & (holdsChecks | cutNoted)
+	f.marks |= child.marks & (holdsChecks | holdsMap | cutNoted)
 	if child.losses > 0 && f.losses < maxNotes || child.has(cutNoted) {
 		f.remarks = &remark{fact: within, step: at, inner: child.remarks, earlier: f.remarks}
 	}

@@ -78,6 +78,8 @@ func (p *fitter) describe(r *remark) string {
 		return fmt.Sprintf("wanted %s, but the key %s is missing from %s", p.wanted(r.field.Type), quote(r.field.Label), show(r.node))
 	case ambiguous:
 		return fmt.Sprintf("wanted %s, got %s, which matches each of %s equally", p.wanted(r.want), show(r.node), showValue(r.value))
+	case mixedKeys:
+		return fmt.Sprintf("BAML cannot return a map as %s; give the maps of a union the same type of key", typeName(r.want))
 	case falseConstraint:
 		return describeConstraint(r)
 	case cutShort:

@@ -1,15 +1,17 @@
 // Answers questions about BAML, one JSON line each. The argument is the folder that holds node_modules.
-const { BamlRuntime } = require(require.resolve("@boundaryml/baml", { paths: [process.argv[2]] }));
+const { BamlRuntime, TypeBuilder } = require(require.resolve("@boundaryml/baml/native", { paths: [process.argv[2]] }));
 
-let runtime, context;
+let runtime, context, builder;
 
 const operations = {
-  load({ files }) {
+  load({ files, text }) {
     runtime = BamlRuntime.fromFiles("baml_src", files, {});
     context = runtime.createContextManager();
+    builder = text ? new TypeBuilder() : null;
+    builder?.addBaml(text, runtime);
   },
-  parse: ({ name, text }) => runtime.parseLlmResponse(name, text, false, context, null, null, {}),
-  request: ({ name, args }) => runtime.buildRequestSync(name, args, context, null, null, false, {}).body.json(),
+  parse: ({ name, text }) => runtime.parseLlmResponse(name, text, false, context, builder, null, {}),
+  request: ({ name, args }) => runtime.buildRequestSync(name, args, context, builder, null, false, {}).body.json(),
 };
 
 require("readline").createInterface({ input: process.stdin }).on("line", (line) => {

@@ -1,0 +1,65 @@
+package reply
+
+import (
+	"slices"
+
+	"github.com/bamltest/bamltest/internal/project"
+	"github.com/bamltest/bamltest/internal/value"
+)
+
+// untypedMap returns the failure that BAML meets once it has a value, when it gives each part its type again:
+// it cannot do so for a map whose union has maps with different types of key. It returns nil if there is none.
+// The value is of one of the types, and like BAML, the walk does not know which.
+func (p *fitter) untypedMap(v value.Value, types []*project.Type) *remark {
+	switch v := v.(type) {
+	case *value.Checked:
+		return p.untypedMap(v.Value, types)
+	case *value.Class:
+		for _, field := range p.schema.Class(v.Name).Fields {
+			item, _ := v.Fields.Get(field.Name)
+			if r := p.untypedMap(item, []*project.Type{field.Type}); r != nil {
+				return &remark{fact: within, step: step{kind: fieldStep, name: field.Name}, inner: r}
+			}
+		}
+	case value.List:
+		elems := elemsOf(p.collections(nil, types))
+		for i, item := range v {
+			if r := p.untypedMap(item, elems); r != nil {
+				return &remark{fact: within, step: step{kind: itemStep, index: i}, inner: r}
+			}
+		}
+	case *value.Map:
+		maps := slices.DeleteFunc(p.collections(nil, types), func(t *project.Type) bool { return t.Kind != project.MapKind })
+		if slices.ContainsFunc(maps, func(t *project.Type) bool { return !p.types.same(t.Key, maps[0].Key) }) {
+			return &remark{fact: mixedKeys, want: &project.Type{Kind: project.UnionKind, Members: maps}}
+		}
+		elems := elemsOf(maps)
+		for key, item := range v.All() {
+			if r := p.untypedMap(item, elems); r != nil {
+				return &remark{fact: within, step: step{kind: keyStep, name: key}, inner: r}
+			}
+		}
+	}
+	return nil
+}
+
+// collections adds to found the lists and maps that a value of one of the types can be.
+func (p *fitter) collections(found, types []*project.Type) []*project.Type {
+	for _, t := range types {
+		switch t = p.schema.Resolve(t); {
+		case t.Kind == project.UnionKind:
+			found = p.collections(found, t.Members)
+		case t.Elem != nil && !slices.Contains(found, t):
+			found = append(found, t)
+		}
+	}
+	return found
+}
+
+func elemsOf(collections []*project.Type) []*project.Type {
+	elems := make([]*project.Type, len(collections))
+	for i, t := range collections {
+		elems[i] = t.Elem
+	}
+	return elems
+}
