@@ -42,9 +42,9 @@ func newCIValues(p *project.Project, hasGo bool) ciValues {
 	for _, client := range p.Clients {
 		addVariables(names, &syntax.Value{Entries: client.Options})
 	}
-	// Only these can be the names of secrets.
+	// Only these can be the names of secrets. An unset secret is empty, which would hide the default of BAML_ENV.
 	valid := regexp.MustCompile(`^[A-Za-z_]\w*$`)
-	maps.DeleteFunc(names, func(name string, _ bool) bool { return !valid.MatchString(name) })
+	maps.DeleteFunc(names, func(name string, _ bool) bool { return !valid.MatchString(name) || name == "BAML_ENV" })
 	return ciValues{Module: codegen.ModulePath, Go: hasGo, Variables: slices.Sorted(maps.Keys(names))}
 }
 

@@ -13,7 +13,6 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/bamltest/bamltest/internal/codegen"
-	"github.com/bamltest/bamltest/internal/config"
 	"github.com/bamltest/bamltest/internal/project"
 	"github.com/bamltest/bamltest/internal/text"
 )
@@ -64,21 +63,20 @@ func (s *setup) addGo(p *project.Project, clone string) (goTests, error) {
 	if found != nil {
 		m = *found
 	}
-	edits := moduleEdits(m, clone)
-	if clone == "" && !m.IsOurs && !m.Requires && !m.Replaces {
+	if clone == "" && needsClone(m) {
 		return goTests{missing: "clone bamltest, which is not published, and run `bamltest init --source CLONE`"}, nil
 	}
 
 	var undo backup
 	undo.save(m.Dir, "go.mod", "go.sum")
-	dir, changed, err := s.buildModule(p, m, found == nil, edits, &undo)
+	dir, changed, err := s.buildModule(p, m, found == nil, moduleEdits(m, clone), &undo)
 	if err != nil {
 		return goTests{}, errors.Join(
 			fmt.Errorf("%w\nThe Go setup was undone; `bamltest test` works without it", err), undo.restore())
 	}
 
 	goMod, detail := filepath.Join(m.Dir, "go.mod"), ""
-	if !m.IsOurs && !m.Requires && !m.Replaces {
+	if needsClone(m) {
 		detail = " (bamltest is not published, so it points at " + clone + ")"
 	}
 	switch {
@@ -96,6 +94,9 @@ func (s *setup) addGo(p *project.Project, clone string) (goTests, error) {
 	return goTests{vendored: err == nil}, nil
 }
 
+// needsClone reports whether m does not yet say where bamltest comes from.
+func needsClone(m codegen.Module) bool { return !m.IsOurs && !m.Requires && !m.Replaces }
+
 // moduleEdits returns the flags of "go mod edit" that make bamltest a tool of m.
 func moduleEdits(m codegen.Module, clone string) (flags []string) {
 	if m.IsOurs {
@@ -104,7 +105,7 @@ func moduleEdits(m codegen.Module, clone string) (flags []string) {
 	if !m.Requires {
 		flags = append(flags, "-require="+codegen.ModulePath+"@"+unreleased)
 	}
-	if !m.Requires && !m.Replaces {
+	if needsClone(m) {
 		if inside, err := filepath.Rel(m.Dir, clone); err == nil && filepath.IsLocal(inside) {
 			clone = "./" + inside
 		}
@@ -128,11 +129,7 @@ func (s *setup) buildModule(p *project.Project, m codegen.Module, isNew bool, ed
 			return "", false, err
 		}
 	}
-	settings, err := config.Load(s.root, nil, s.root)
-	if err != nil {
-		return "", false, err
-	}
-	output, err := codegen.Generate(p, string(settings.Out))
+	output, err := codegen.Generate(p, string(s.config.Out))
 	if err != nil {
 		return "", false, err
 	}

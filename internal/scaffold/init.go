@@ -30,8 +30,9 @@ type Options struct {
 
 // A setup is one run of Init.
 type setup struct {
-	root string // the folder that holds baml_src, absolute
-	out  io.Writer
+	root   string // the folder that holds baml_src, absolute
+	out    io.Writer
+	config *config.Config
 }
 
 // Init sets up the project in a folder, or a starter project if it has none, so that go generate and go test work.
@@ -52,7 +53,7 @@ func Init(options Options) error {
 	if filepath.Base(root) == sourceFolder {
 		root = filepath.Dir(root)
 	}
-	s := &setup{root, cmp.Or(options.Out, io.Discard)}
+	s := &setup{root: root, out: cmp.Or(options.Out, io.Discard)}
 
 	source := filepath.Join(root, sourceFolder)
 	starter := !hasBAML(source)
@@ -69,6 +70,9 @@ func Init(options Options) error {
 		if err := s.create(filepath.Join(root, config.FileName), []byte(templates.Config)); err != nil {
 			return err
 		}
+	}
+	if s.config, err = config.Load(root, nil, root); err != nil {
+		return err
 	}
 	tests, err := s.addGo(p, clone)
 	if err != nil {
@@ -141,6 +145,9 @@ func (s *setup) advise(p *project.Project, tests goTests, starter bool) {
 	}
 	if starter {
 		fmt.Fprint(s.out, "\nThe starter's recordings are scripted, so it needs no key until you change a request.\n")
+		if s.config.Mode == config.Live {
+			fmt.Fprintf(s.out, "To use them, set mode = \"auto\" in %s.\n", config.FileName)
+		}
 	}
 	fmt.Fprint(s.out, "\nNext:\n")
 	if dir := fromHere(s.root); dir != "." {

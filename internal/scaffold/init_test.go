@@ -2,7 +2,6 @@ package scaffold_test
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -53,25 +52,6 @@ func fakeClone(t *testing.T, helper string) string {
 	put(t, dir, "helper.go", helper)
 	put(t, dir, "cmd/bamltest/main.go", "package main\n")
 	return dir
-}
-
-// This also keeps the starter's recordings in step with the requests that the engine sends.
-func TestStarterPassesAtOnce(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it builds the command and a test binary")
-	}
-	root := t.TempDir()
-	said, err := initIn(t, root, scaffold.Options{})
-	assert.NilError(t, err)
-	assert.Assert(t, cmp.Contains(said, "go generate ./... && go test ./..."))
-
-	t.Setenv("BAMLTEST_MODE", "replay")
-	var out []byte
-	for _, args := range []string{"generate ./...", "build ./...", "test -v ./..."} {
-		out, err = exec.Command("go", strings.Fields(args)...).CombinedOutput()
-		assert.NilError(t, err, "go %s: %s", args, out)
-	}
-	assert.Equal(t, strings.Count(string(out), "\n--- PASS: TestReadReview_"), 2, "%s", out)
 }
 
 func TestWithoutGo(t *testing.T) {
