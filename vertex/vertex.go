@@ -15,6 +15,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/tidwall/gjson"
 	"golang.org/x/oauth2"
@@ -64,8 +65,11 @@ func find(ctx context.Context, cloud *provider.Cloud) (*google.Credentials, erro
 	} else if document == "" {
 		return google.FindDefaultCredentials(ctx, scope)
 	}
-	// They are the user's own, so any type will do.
-	kind := cmp.Or(google.CredentialsType(gjson.Get(document, "type").Str), google.ServiceAccount)
+	// They are the user's own, so any type will do. BAML takes those without one for a service account's.
+	kind := google.CredentialsType(gjson.Get(document, "type").Str)
+	if kind == "" {
+		kind, document = google.ServiceAccount, strings.Replace(document, "{", `{"type":"service_account",`, 1)
+	}
 	return google.CredentialsFromJSONWithType(ctx, []byte(document), kind, scope)
 }
 

@@ -33,7 +33,7 @@ type Caller struct {
 
 	mu         sync.Mutex
 	targets    map[targetKey][]*target
-	transports map[time.Duration]*http.Transport // by connect timeout
+	transports map[transportKey]*http.Transport
 	limiters   map[string]*limiter
 	turns      map[*project.Client]uint64
 }
@@ -47,7 +47,7 @@ func NewCaller(options Options) *Caller {
 		options.OnWait = func(int) {}
 	}
 	c := &Caller{
-		options: options, targets: map[targetKey][]*target{}, transports: map[time.Duration]*http.Transport{},
+		options: options, targets: map[targetKey][]*target{}, transports: map[transportKey]*http.Transport{},
 		limiters: map[string]*limiter{}, turns: map[*project.Client]uint64{},
 	}
 	c.lifetime, c.stop = context.WithCancel(context.Background())

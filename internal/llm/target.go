@@ -91,17 +91,15 @@ func (c *Caller) unusable(t *target) error {
 }
 
 func (c *Caller) connect(t *target) (*route, error) {
-	transport := c.transport(t.Timeouts.Connect)
-	r := &route{
-		client: &http.Client{Transport: transport, CheckRedirect: stayOnHost},
-		header: http.Header{"User-Agent": {"bamltest"}, "Accept": {"*/*"}},
-	}
+	r := &route{header: http.Header{"User-Agent": {"bamltest"}, "Accept": {"*/*"}}}
 	for _, field := range t.Headers() {
 		if strings.ContainsAny(field.Value, "\r\n\x00") {
 			return nil, c.setupError(t, "its header %s has a line break; look for one at the end of the key or variable", field.Name)
 		}
 		r.header.Set(field.Name, field.Value)
 	}
+	transport := c.transport(transportKey{t.Timeouts.Connect, r.header.Get("Authorization") == "Bearer "})
+	r.client = &http.Client{Transport: transport, CheckRedirect: stayOnHost}
 	var place string
 	var err error
 	if t.Cloud != nil {

@@ -1,6 +1,8 @@
 package llm
 
 import (
+	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -12,14 +14,20 @@ import (
 
 const maxRedirects = 10
 
-func (c *Caller) transport(connectTimeout time.Duration) *http.Transport {
+// A transportKey holds what clients must have in common to share connections.
+type transportKey struct {
+	connectTimeout time.Duration
+	emptyKey       bool
+}
+
+func (c *Caller) transport(key transportKey) *http.Transport {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.transports[connectTimeout] == nil {
-		c.transports[connectTimeout] = &http.Transport{
+	if c.transports[key] == nil {
+		c.transports[key] = &http.Transport{
 			Proxy:               http.ProxyFromEnvironment,
-			DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
-			TLSHandshakeTimeout: connectTimeout,
+			DialContext:         key.dial,
+			TLSHandshakeTimeout: key.connectTimeout,
 			ForceAttemptHTTP2:   true,
 			MaxIdleConnsPerHost: max(c.options.Parallel, 100),
 			IdleConnTimeout:     90 * time.Second,
@@ -28,12 +36,32 @@ func (c *Caller) transport(connectTimeout time.Duration) *http.Transport {
 			ReadBufferSize:      16 << 10,
 		}
 	}
-	return c.transports[connectTimeout]
+	return c.transports[key]
+}
+
+func (key transportKey) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	conn, err := (&net.Dialer{Timeout: key.connectTimeout}).DialContext(ctx, network, address)
+	if err == nil && key.emptyKey {
+		conn = emptyKeyConn{conn}
+	}
+	return conn, err
+}
+
+// An emptyKeyConn sends an empty key to a plain HTTP server as BAML does, with the space after "Bearer",
+// which net/http trims. A local server that splits the header at that space can tell the difference.
+type emptyKeyConn struct{ net.Conn }
+
+func (c emptyKeyConn) Write(p []byte) (int, error) {
+	if !bytes.HasPrefix(p, []byte("POST ")) {
+		return c.Conn.Write(p)
+	}
+	n, err := c.Conn.Write(bytes.Replace(p, []byte("\r\nAuthorization: Bearer\r\n"), []byte("\r\nAuthorization: Bearer \r\n"), 1))
+	return min(n, len(p)), err
 }
 
 // helperClient is for what a request needs first: media and tokens.
 func (c *Caller) helperClient() *http.Client {
-	return &http.Client{Transport: c.transport(provider.DefaultConnectTimeout), Timeout: provider.DefaultRequestTimeout}
+	return &http.Client{Transport: c.transport(transportKey{connectTimeout: provider.DefaultConnectTimeout}), Timeout: provider.DefaultRequestTimeout}
 }
 
 // stayOnHost follows a redirect only to the same server, or from its HTTP to its HTTPS.

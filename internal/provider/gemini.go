@@ -167,16 +167,21 @@ func vertexMedia(a *attachment) (*value.Map, error) {
 }
 
 // readCandidate reads all of a reply or a chunk but its text, and returns the parts of the first candidate.
-func (r *reading) readCandidate(reply object) ([]object, error) {
+// Beside candidates, BAML requires the path needs, unless that is "".
+func (r *reading) readCandidate(reply object, needs string) ([]object, error) {
 	if present(reply.Get("error")) {
 		return nil, reported(reply)
 	}
-	candidates := reply.Get("candidates")
-	if !candidates.IsArray() {
-		if reason := reply.Get("promptFeedback.blockReason"); reason.Exists() {
-			return nil, fmt.Errorf("the provider blocked the prompt: %s", reason.Str)
-		}
+	candidates, feedback := reply.Get("candidates"), reply.Get("promptFeedback")
+	switch reason := feedback.Get("blockReason"); {
+	case !candidates.IsArray() && reason.Exists():
+		return nil, fmt.Errorf("the provider blocked the prompt: %s", reason.Str)
+	case !candidates.IsArray():
 		return nil, unreadable("candidates")
+	case present(feedback) && !reason.Exists():
+		return nil, unreadable("promptFeedback.blockReason")
+	case needs != "" && !present(reply.Get(needs)):
+		return nil, unreadable(needs)
 	}
 	// Thoughts are billed as output.
 	if usage := reply.Get("usageMetadata"); usage.Get("promptTokenCount").Exists() {
@@ -193,7 +198,7 @@ func (r *reading) readCandidate(reply object) ([]object, error) {
 }
 
 func readGoogleEvent(r *reading, chunk object) error {
-	parts, err := r.readCandidate(chunk)
+	parts, err := r.readCandidate(chunk, "usageMetadata")
 	for _, part := range parts {
 		if !part.Get("thought").Bool() {
 			r.text.WriteString(part.Get("text").Str)
@@ -203,7 +208,11 @@ func readGoogleEvent(r *reading, chunk object) error {
 }
 
 func readVertexEvent(r *reading, chunk object) error {
-	parts, err := r.readCandidate(chunk)
+	var needs string
+	if present(chunk.Get("candidates.0.content")) {
+		needs = "candidates.0.content.parts"
+	}
+	parts, err := r.readCandidate(chunk, needs)
 	texts := make([]string, len(parts))
 	for i, part := range parts {
 		texts[i] = part.Get("text").Str

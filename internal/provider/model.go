@@ -97,8 +97,8 @@ func Resolve(client *project.Client, env func(string) (string, bool), view View)
 	case "aws-bedrock":
 		o.readBedrock()
 	default:
-		o.fail("provider %s is no model", client.Provider)
-		return m
+		o.dialect = &chatDialect // so that a scripted call can go on
+		o.fail("provider %s needs a strategy, so declare a client for it", client.Provider)
 	}
 	o.settleRoles()
 	if m.Client.Options == nil {

@@ -190,15 +190,18 @@ func readChatObject(r *reading, reply object, messageKey string) error {
 	if model.Type != gjson.String {
 		return unreadable("model")
 	}
+	if usage.IsObject() && !usage.Get("total_tokens").Exists() {
+		return unreadable("usage.total_tokens")
+	}
 	r.readOpenAIUsage(usage)
 	for _, choice := range choices.ForEach {
-		return readChoice(r, choice, messageKey)
+		return readChoice(r, reply.Raw, choice, messageKey)
 	}
 	return nil
 }
 
-func readChoice(r *reading, choice object, messageKey string) error {
-	var index, message, finish, text object
+func readChoice(r *reading, document string, choice object, messageKey string) error {
+	var index, message, finish, role, text object
 	for key, field := range choice.ForEach {
 		switch key.Str {
 		case "index":
@@ -219,6 +222,8 @@ func readChoice(r *reading, choice object, messageKey string) error {
 		switch key.Str {
 		case "content":
 			text = field
+		case "role":
+			role = field
 		case "refusal":
 			r.refusal.WriteString(field.Str)
 		}
@@ -229,8 +234,15 @@ func readChoice(r *reading, choice object, messageKey string) error {
 	if present(text) && text.Type != gjson.String {
 		return unreadable("string as the content")
 	}
+	// Only a delta may leave its role out.
+	if (present(role) || messageKey != "delta") && !slices.Contains([]string{"assistant", "user", "system", "tool", "function"}, role.Str) {
+		return unreadable("known role")
+	}
 	r.text.WriteString(text.Str)
 	r.finish(finish.Str)
+	if present(text) && r.refusal.Len() == 0 {
+		r.frame = frame{document[:text.Index], document[text.Index+len(text.Raw):]}
+	}
 	return nil
 }
 

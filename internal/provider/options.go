@@ -290,7 +290,10 @@ func (o *options) readCommon() {
 		}
 	}
 	if v := o.take("allowed_role_metadata"); v != nil {
-		o.metadata = nameList{o.texts(v), v.Kind != syntax.ListValue && o.text(v, content) == "all"}
+		word := o.text(v, content)
+		if o.metadata = (nameList{o.texts(v), word == "all"}); v.Kind != syntax.ListValue && word != "all" && word != "none" {
+			o.fail(`its allowed_role_metadata must be "all", "none" or a list, not %q`, word)
+		}
 	}
 	o.finishes.except = true
 	if v := o.take("finish_reason_deny_list"); v != nil {
@@ -339,8 +342,7 @@ func (o *options) defaultURLModes(mode urlMode, kinds ...value.MediaKind) {
 // settleRoles gives their defaults to the roles that neither the options nor the provider have set.
 func (o *options) settleRoles() {
 	c := &o.Client
-	chosen := len(c.AllowedRoles) > 0
-	if !chosen {
+	if len(c.AllowedRoles) == 0 {
 		c.AllowedRoles = []string{"system", "user", "assistant"}
 	}
 	switch {
@@ -348,7 +350,7 @@ func (o *options) settleRoles() {
 		c.DefaultRole = "user"
 	case c.DefaultRole == "":
 		c.DefaultRole = c.AllowedRoles[0]
-	case chosen && !isO1(o.Name) && !slices.Contains(c.AllowedRoles, c.DefaultRole):
+	case !isO1(o.Name) && !slices.Contains(c.AllowedRoles, c.DefaultRole):
 		o.fail("its default role %q is not among its allowed_roles; set default_role", c.DefaultRole)
 	}
 	if c.Provider == "google-ai" && c.RemapRoles == nil && slices.Contains(c.AllowedRoles, "assistant") && !slices.Contains(c.AllowedRoles, "model") {

@@ -44,6 +44,21 @@ type reading struct {
 	events        int
 	skipped       int   // events with text that BAML cannot read
 	lastSkip      error // why the latest event was skipped; nil if it was read
+	frame         frame
+}
+
+// A frame is the latest event, cut around the JSON string of its text. Most events of a stream differ
+// from the one before only in that string, and then nothing else of them need be read.
+type frame struct{ before, after string }
+
+// text returns the text of an event that fits the frame.
+func (f frame) text(event string) (string, bool) {
+	inner, starts := strings.CutPrefix(event, f.before)
+	inner, ends := strings.CutSuffix(inner, f.after)
+	if f.before == "" || !starts || !ends || !strings.HasPrefix(inner, `"`) || !gjson.Valid(inner) {
+		return "", false
+	}
+	return gjson.Parse(inner).Str, true
 }
 
 func (r *reading) finish(reason string) {
@@ -62,14 +77,6 @@ func (r *reading) keepFirst(texts []string) {
 		} else if text != "" {
 			r.dropped++
 		}
-	}
-}
-
-// replaceText prefers a final text, if there is one, to the deltas.
-func (r *reading) replaceText(text string) {
-	if text != "" {
-		r.text.Reset()
-		r.text.WriteString(text)
 	}
 }
 
@@ -103,10 +110,15 @@ func valid(document string) bool {
 
 // read passes a reply or an event to a dialect.
 func (r *reading) read(document string, dialect func(*reading, object) error) error {
-	if !valid(document) {
+	if text, ok := r.frame.text(document); ok {
+		r.text.WriteString(text)
+		return nil
+	}
+	if r.frame = (frame{}); !valid(document) {
 		return unreadable("valid JSON")
 	}
-	return dialect(r, gjson.Parse(document))
+	// Without leading space, the Index of each field counts from the start of the object's Raw.
+	return dialect(r, gjson.Parse(strings.TrimSpace(document)))
 }
 
 // Streams reports whether the model's replies come as streams.

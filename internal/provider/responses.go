@@ -94,7 +94,10 @@ func readResponseEvent(r *reading, event object) error {
 		r.refusal.WriteString(event.Get("delta").Str)
 	case "response.completed", "response.incomplete":
 		response := event.Get("response")
-		r.replaceText(response.Get("output.0.content.0.text").Str)
+		if text := response.Get("output.0.content.0.text").Str; text != "" {
+			r.text.Reset()
+			r.text.WriteString(text)
+		}
 		r.finish(response.Get("incomplete_details.reason").Str)
 		r.readOpenAIUsage(response.Get("usage"))
 		r.end()

@@ -20,6 +20,7 @@ func readServerSentEvents(stream io.Reader, each func(data string) bool) (start 
 		partial []byte   // the start of a line whose end has not come
 		data    []string // the lines of an event whose end has not come
 		size    int      // of data
+		afterCR bool     // the last block ended in a CR, whose LF may start this one
 	)
 	for err == nil {
 		var n int
@@ -28,6 +29,13 @@ func readServerSentEvents(stream io.Reader, each func(data string) bool) (start 
 		if len(start) < len(buffer)/8 {
 			start += rest
 		}
+		if afterCR {
+			rest = strings.TrimPrefix(rest, "\n")
+		}
+		if n > 0 {
+			afterCR = buffer[n-1] == '\r'
+		}
+		rest = strings.ReplaceAll(strings.ReplaceAll(rest, "\r\n", "\n"), "\r", "\n")
 		for {
 			line, after, whole := strings.Cut(rest, "\n")
 			if rest = after; !whole {
@@ -37,7 +45,6 @@ func readServerSentEvents(stream io.Reader, each func(data string) bool) (start 
 			if len(partial) > 0 {
 				line, partial = string(append(partial, line...)), partial[:0]
 			}
-			line = strings.TrimSuffix(line, "\r")
 			if field, ok := strings.CutPrefix(strings.TrimPrefix(line, "\ufeff"), "data:"); ok {
 				data, size = append(data, strings.TrimPrefix(field, " ")), size+len(line)
 			} else if line == "" && len(data) > 0 {

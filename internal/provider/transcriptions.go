@@ -24,22 +24,26 @@ func (o *options) settleTranscriptions() {
 	o.Client.Options, o.options = o.options, &value.Map{}
 	for _, name := range []string{"model", "prompt", "language", "response_format", "temperature"} {
 		option, given := o.Client.Options.Get(name)
-		switch option := option.(type) {
-		case value.String:
-			o.options.Set(name, option)
+		switch option.(type) {
 		case value.Int, value.Float:
-			o.options.Set(name, value.String(value.JSON(option)))
-		default:
-			if given {
-				o.fail("its option %s must be a string or a number", name)
+			if name == "temperature" {
+				option = value.String(value.JSON(option))
 			}
+		}
+		if _, ok := option.(value.String); ok {
+			o.options.Set(name, option)
+		} else if given {
+			o.fail("its option %s must be a string", name)
 		}
 	}
 	if o.Name == "" {
 		o.fail("provider openai-transcriptions needs a model")
 	}
-	if format, given := get[value.String](o.options, "response_format"); given && !strings.HasSuffix(string(format), "json") {
-		o.fail("BAML reads only a JSON transcript, so response_format cannot be %q", string(format))
+	if has(o.Client.Options, "stream") {
+		o.fail("a transcription takes no stream option; use supports_streaming")
+	}
+	if format, given := get[value.String](o.options, "response_format"); given && format != "json" && format != "verbose_json" {
+		o.fail(`its response_format must be "json" or "verbose_json", not %q`, string(format))
 	}
 }
 
@@ -74,7 +78,7 @@ func writeTranscription(b *builder, form *value.Map, messages []prompt.Message) 
 	if clip.url != "" {
 		return errors.New(`a transcription takes no audio by URL; set media_url_handler's audio to "send_base64"`)
 	}
-	file := entry("filename", "audio."+clipExtension(clip.format())).Set("content_type", value.String(clip.mediaType))
+	file := entry("filename", clipName(clip.mediaType)).Set("content_type", value.String(clip.mediaType))
 	if b.clip = clip.content; b.view != Live {
 		file.Set("base64", clip.data(""))
 	}
@@ -82,8 +86,12 @@ func writeTranscription(b *builder, form *value.Map, messages []prompt.Message) 
 	return nil
 }
 
-func clipExtension(format value.String) value.String {
-	return cmp.Or(map[value.String]value.String{"mpeg": "mp3", "x-wav": "wav", "mp4": "m4a", "x-m4a": "m4a"}[format], format)
+// clipName returns a name whose extension tells the provider the format.
+func clipName(mediaType string) value.String {
+	mediaType, _, _ = strings.Cut(strings.ToLower(mediaType), ";")
+	format := strings.TrimSpace(mediaType[strings.IndexByte(mediaType, '/')+1:])
+	extensions := map[string]string{"mpeg": "mp3", "x-wav": "wav", "wave": "wav", "vnd.wave": "wav", "mp4": "m4a", "x-m4a": "m4a", "x-flac": "flac"}
+	return value.String("audio." + cmp.Or(extensions[format], format))
 }
 
 // encodeForm returns the body of fields that are strings, but for the last, which names the file.
@@ -114,7 +122,8 @@ func readTranscript(r *reading, reply object) error {
 	if text.Type != gjson.String {
 		return unreadable("text")
 	}
-	r.replaceText(text.Str)
+	r.text.Reset()
+	r.text.WriteString(text.Str)
 	r.finish("stop")
 	r.readOpenAIUsage(reply.Get("usage"))
 	r.end()
