@@ -27,26 +27,27 @@ func (t *trace) record(node jinja.Expr, v jinja.Value) {
 	*t = append(slices.Grow(*t, 8), step{node, v})
 }
 
-// valueOf returns false for a node that was skipped, or failed.
-func (t trace) valueOf(node jinja.Node) (jinja.Value, bool) {
+// values holds the value of each node, but not of those that were skipped or failed.
+type values map[jinja.Node]jinja.Value
+
+func (t trace) values() values {
+	byNode := make(values, len(t))
 	for _, s := range t {
-		if s.node == node {
-			return s.value, true
-		}
+		byNode[s.node] = s.value
 	}
-	return jinja.Value{}, false
+	return byNode
 }
 
 // operands lists the parts of an expression whose values a reader cannot tell from its text, outermost first.
 // Of a path or a chain of filters it lists the end, or as far as it got, and what the filters were given.
 func (e *evaluation) operands(expression *jinja.Expression) []result.Operand {
 	var operands []result.Operand
-	passedThrough := map[jinja.Node]bool{}
+	values, passedThrough := e.trace.values(), map[jinja.Node]bool{}
 	jinja.Walk(expression.Root, func(node jinja.Node) bool {
 		if len(operands) == maxOperands {
 			return false
 		}
-		v, evaluated := e.trace.valueOf(node)
+		v, evaluated := values[node]
 		if !evaluated {
 			return true
 		}
@@ -126,20 +127,28 @@ func show(v jinja.Value) string {
 		return "undefined"
 	case data == nil:
 		return "(too large to show)"
-	case v.Kind() == jinja.IntKind || v.Kind() == jinja.FloatKind:
+	}
+	shown := string(value.JSON(data))
+	if _, isNumber := v.AsFloat(); !isNumber {
+		return shown
+	}
+	if cell, ok := data.(value.Cell); ok && cell.Text != shown { // such as 007, which equals a string too
+		return string(value.JSON(value.String(cell.Text)))
+	}
+	if shown == "null" { // inf or NaN
 		return v.String()
 	}
-	return string(value.JSON(data))
+	return shown
 }
 
 // label returns the first comparison by == of an enum or a bool with a column of the dataset, or nil.
 func (t trace) label() *result.Label {
+	values := t.values()
 	for _, s := range t {
 		if comparison, ok := s.node.(*jinja.Binary); ok && comparison.Op == "==" {
 			for _, sides := range [][2]jinja.Expr{{comparison.Left, comparison.Right}, {comparison.Right, comparison.Left}} {
-				actual, _ := t.valueOf(sides[0])
-				expected, _ := t.valueOf(sides[1])
-				if column := t.column(sides[1]); column != "" && t.column(sides[0]) == "" && !isConstant(sides[0]) && isClassification(actual) {
+				actual, expected := values[sides[0]], values[sides[1]]
+				if column := values.column(sides[1]); column != "" && values.column(sides[0]) == "" && !isConstant(sides[0]) && isClassification(actual) {
 					return &result.Label{Column: column, Expected: category(expected, actual), Actual: category(actual, actual)}
 				}
 			}
@@ -149,15 +158,13 @@ func (t trace) label() *result.Label {
 }
 
 // column returns the NAME of a node that reads _.row.NAME, or "".
-func (t trace) column(node jinja.Expr) string {
-	owner, _ := t.valueOf(link(node))
-	if _, isRow := owner.Origin().(columns); isRow {
+func (v values) column(node jinja.Expr) string {
+	if _, isRow := v[link(node)].Origin().(columns); isRow {
 		switch node := node.(type) {
 		case *jinja.Attr:
 			return node.Name
 		case *jinja.Index:
-			key, _ := t.valueOf(node.Key)
-			return key.String()
+			return v[node.Key].String()
 		}
 	}
 	return ""
@@ -175,8 +182,11 @@ func isClassification(v jinja.Value) bool {
 	})
 }
 
-// category returns v as it was compared with actual: so a column's TRUE is true beside a bool, but TRUE beside an enum.
+// category returns v as it was compared with actual: so a column's TRUE or 1 is true beside a bool, but stays as written beside an enum.
 func category(v, actual jinja.Value) string {
+	if n, ok := v.AsInt(); ok && actual.Kind() == jinja.BoolKind && (n == 0 || n == 1) {
+		return jinja.Bool(n == 1).String()
+	}
 	if written, ok := v.AsString(); ok && written != "" && (actual.Kind() == jinja.StringKind || v.Kind() == jinja.StringKind) {
 		return written
 	}

@@ -44,7 +44,7 @@ func (c *cursor) until(set string) string {
 func (c *cursor) number() int {
 	n := 0
 	for digit := c.take("0123456789"); digit != 0; digit = c.take("0123456789") {
-		n = min(n*10+int(digit-'0'), maxText+1)
+		n = min(n*10+int(digit-'0'), 2*maxText)
 	}
 	return n
 }

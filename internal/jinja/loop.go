@@ -33,6 +33,7 @@ func (r *renderer) runLoop(n *For, over Value, depth int) {
 	}
 	for i, item := range l.items {
 		l.index = i
+		r.spend(1)
 		r.bind(n.Target, item)
 		r.run(n.Body)
 	}

@@ -91,11 +91,20 @@ func (m *Map) lookup(key Value) (Value, bool) {
 }
 
 // Get returns the value of key, if it is set.
-func (m *Map) Get(key string) (Value, bool) { return m.lookup(String(key)) }
+func (m *Map) Get(key string) (Value, bool) {
+	if i := m.find(mapKey{kind: StringKind, str: key}); i >= 0 {
+		return m.entries[i].value, true
+	}
+	return Value{}, false
+}
 
 // Set gives key a value, and returns m. A key that is already set keeps its place.
 func (m *Map) Set(key string, v Value) *Map {
-	m.put(String(key), v)
+	if i := m.find(mapKey{kind: StringKind, str: key}); i >= 0 {
+		m.entries[i].value = v
+	} else {
+		m.add(String(key), v)
+	}
 	return m
 }
 
@@ -108,8 +117,12 @@ func (m *Map) SetField(name, label string, v Value) *Map {
 func (m *Map) put(key, v Value) {
 	if i := m.find(keyOf(key)); i >= 0 {
 		m.entries[i].value = v
-		return
+	} else {
+		m.add(key, v)
 	}
+}
+
+func (m *Map) add(key, v Value) {
 	m.entries = append(m.entries, entry{key, v})
 	if len(m.entries) > scanLimit {
 		if m.index == nil {

@@ -42,12 +42,13 @@ type renderer struct {
 	at       Node          // the node to blame for an error
 	outside  diag.Span     // the place to blame without a source
 
-	top    scope
-	scope  *scope
-	out    *strings.Builder
-	main   strings.Builder // what out is, outside captures
-	tail   strings.Builder // the last long string that was joined; see concat
-	escape escaping
+	top     scope
+	scope   *scope
+	out     *strings.Builder
+	main    strings.Builder // what out is, outside captures
+	tail    strings.Builder // the last long string that was joined; see concat
+	scratch []byte          // for printing one value
+	escape  escaping
 
 	steps, depth, calls int
 }
@@ -118,8 +119,9 @@ func (r *renderer) text(v Value) string {
 		r.scan(len(v.str))
 		return v.str
 	}
-	var p printer
+	p := printer{out: r.scratch[:0]}
 	p.plain(v)
+	r.scratch = p.out
 	return r.printed(&p)
 }
 
@@ -301,12 +303,14 @@ func (r *renderer) callMacro(m *macro, args Args) Value {
 	}
 	r.spend(len(def.Params))
 	return r.within(def.Name, m.template, inner, func() {
+		r.scope = inner.parent // a default does not see the parameters before it
 		for i, fallback := range def.Defaults {
 			param := def.Params[len(def.Params)-len(def.Defaults)+i]
 			if v, _ := inner.names.Get(param); v.kind == UndefinedKind {
 				inner.names.Set(param, r.eval(fallback))
 			}
 		}
+		r.scope = inner
 		r.run(def.Body)
 	})
 }

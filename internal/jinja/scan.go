@@ -107,7 +107,11 @@ func (s *scanner) skipComment(tag int) {
 	if length < 0 {
 		s.fail(Range{tag, tag + 2}, `this comment is never closed with "#}"`)
 	}
-	s.leaveTag(tag + length + 4)
+	if end := tag + length + 4; s.text[tag:end] == "{#-#}" { // its one sign belongs to the opening
+		s.offset = end
+	} else {
+		s.leaveTag(end)
+	}
 }
 
 // rawText reads on from a raw tag through its endraw.
