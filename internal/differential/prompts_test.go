@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/bamltest/bamltest/internal/project"
@@ -53,13 +54,14 @@ func TestPrompts(t *testing.T) {
 		types, params := schema.String(), func() string { return "x: map<string, string[]>, y: Size[]" }
 		if !oneIn(r, 4) {
 			types = checks.ReplaceAllString(types, "")
-			params = func() string { return checks.ReplaceAllString("x: "+schema.randomType()+", y: "+schema.randomType(), "") }
+			params = func() string {
+				return checks.ReplaceAllString("x: "+schema.randomType()+", y: "+schema.randomType(), "")
+			}
 		}
-		source := chatSource + templateStrings + types
 		for i := range functions {
 			functions[i] = randomFunction(schema, fmt.Sprint("F", i), params())
-			source += functions[i]
 		}
+		source := chatSource + templateStrings + types + strings.Join(functions, "")
 		if baml.load(source) != nil {
 			continue
 		}

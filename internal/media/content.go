@@ -18,7 +18,7 @@ type Content struct {
 
 // A blob is the same bytes in each form that is asked for. A form is made once, when first needed.
 type blob struct {
-	bytes   func() []byte
+	bytes   []byte
 	encoded func() string
 	digest  func() string
 }
@@ -27,19 +27,21 @@ type blob struct {
 func (c *Content) MediaType() string { return c.mediaType }
 
 // Bytes returns the content, which the caller must not change.
-func (c *Content) Bytes() []byte { return c.bytes() }
+func (c *Content) Bytes() []byte { return c.bytes }
 
-// Base64 returns the content in standard base64. BAML sends that of a data URL as the user wrote it, unchecked,
-// so it may hold any character.
+// Base64 returns the content in standard base64, with padding and on one line.
 func (c *Content) Base64() string { return c.encoded() }
 
 // SHA256 returns the digest of the content in hexadecimal.
 func (c *Content) SHA256() string { return c.digest() }
 
-func blobOfBytes(data []byte) *blob {
+func newBlob(data []byte) *blob {
 	return &blob{
-		bytes:  func() []byte { return data },
-		digest: sync.OnceValue(func() string { return digestOf(data) }),
+		bytes: data,
+		digest: sync.OnceValue(func() string {
+			sum := sha256.Sum256(data)
+			return hex.EncodeToString(sum[:])
+		}),
 		encoded: sync.OnceValue(func() string {
 			// EncodeToString would hold two copies of a large video at once.
 			var text strings.Builder
@@ -50,27 +52,6 @@ func blobOfBytes(data []byte) *blob {
 			return text.String()
 		}),
 	}
-}
-
-// blobOfBase64 takes text that is no base64 for its own bytes, so that its digest still follows it.
-func blobOfBase64(encoded string) *blob {
-	decoded := sync.OnceValue(func() []byte {
-		data, err := base64.StdEncoding.DecodeString(encoded)
-		if err != nil {
-			return []byte(encoded)
-		}
-		return data
-	})
-	return &blob{
-		bytes:   decoded,
-		encoded: func() string { return encoded },
-		digest:  sync.OnceValue(func() string { return digestOf(decoded()) }),
-	}
-}
-
-func digestOf(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:])
 }
 
 // readLimited reads r, which is expected to hold size bytes, and refuses more than MaxSize.

@@ -21,20 +21,24 @@ func (s *Store) Fetch(ctx context.Context, client *http.Client, m *value.Media) 
 	}
 	b, err := s.downloads.get(m.URL, func() (*blob, error) {
 		data, err := download(ctx, client, m.URL)
-		return blobOfBytes(data), err
+		return newBlob(data), err
 	})
 	if err != nil {
 		return nil, urlError(m, err)
 	}
-	return asExpected(m, &Content{cmp.Or(sniff(b.bytes()), "application/octet-stream"), b})
+	return asExpected(m, &Content{cmp.Or(sniff(b.bytes), "application/octet-stream"), b})
 }
 
 func (s *Store) loadDataURL(m *value.Media) (*Content, error) {
-	content := s.dataURL(m.URL)
-	if content == nil {
+	mediaType, encoded, ok := cutDataURL(m.URL)
+	if !ok {
 		return nil, urlError(m, errors.New("a data URL must have the form data:TYPE;base64,CONTENT"))
 	}
-	return asExpected(m, content)
+	b, err := s.decode(encoded)
+	if err != nil {
+		return nil, urlError(m, err)
+	}
+	return asExpected(m, &Content{mediaType, b})
 }
 
 func download(ctx context.Context, client *http.Client, address string) ([]byte, error) {

@@ -62,6 +62,7 @@ func TestLoad(t *testing.T) {
 		{media: value.Media{Kind: value.Image, Base64: gifBase64, MediaType: "image/png"}, want: "image/png"},
 		{media: value.Media{Kind: value.Image, Base64: "data:image/x;base64," + gifBase64, MediaType: "image/png"}, want: "image/x"},
 		{media: value.Media{Kind: value.Image, Base64: "not base64!"}, wantError: "illegal base64"},
+		{media: value.Media{Kind: value.Image, Base64: `data:image/gif;base64,a"b=`}, wantError: "illegal base64"},
 		{media: value.Media{Kind: value.Image, Base64: "R0lG\nODlh"}, wantError: "line break"},
 		{media: value.Media{Kind: value.Image, URL: "data:image/x;base64," + gifBase64}, want: "image/x"},
 		{media: value.Media{Kind: value.PDF, URL: "data:image/x;base64," + gifBase64}, wantError: "image/x, not application/pdf"},
@@ -150,7 +151,7 @@ func TestTypeOfContent(t *testing.T) {
 
 func TestFetch(t *testing.T) {
 	var requests atomic.Int32
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		if requests.Add(1) == 1 {
 			http.Error(w, "later", http.StatusServiceUnavailable)
 			return

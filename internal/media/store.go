@@ -44,9 +44,6 @@ func (s *Store) Load(m *value.Media) (*Content, error) {
 	if m.URL != "" {
 		return s.loadDataURL(m)
 	}
-	if content := s.dataURL(m.Base64); content != nil {
-		return content, nil
-	}
 	content, err := s.loadBase64(m)
 	if err != nil {
 		return nil, fmt.Errorf("%s in base64: %w", m.Kind, err)
@@ -57,7 +54,7 @@ func (s *Store) Load(m *value.Media) (*Content, error) {
 func (s *Store) loadFile(m *value.Media) (*Content, error) {
 	b, err := s.files.get(m.File, func() (*blob, error) {
 		data, err := s.read(m.File)
-		return blobOfBytes(data), err
+		return newBlob(data), err
 	})
 	if err != nil {
 		return nil, err
@@ -84,7 +81,7 @@ func typeByExtension(m *value.Media) string {
 
 func typed(b *blob, mediaType string) (*Content, error) {
 	if mediaType == "" {
-		mediaType = sniff(b.bytes())
+		mediaType = sniff(b.bytes)
 	}
 	if mediaType == "" {
 		return nil, errors.New("its content does not tell its type; add a media_type")
@@ -145,34 +142,36 @@ func (s *Store) read(file string) ([]byte, error) {
 }
 
 func (s *Store) loadBase64(m *value.Media) (*Content, error) {
-	// Go's decoder skips line breaks; BAML's does not.
-	if strings.Contains(m.Base64, "\n") || strings.Contains(m.Base64, "\r") {
-		return nil, errors.New("it has a line break; put it on one line")
+	mediaType, encoded, isDataURL := cutDataURL(m.Base64)
+	if !isDataURL {
+		mediaType, encoded = m.MediaType, m.Base64
 	}
-	b, err := s.texts.get(m.Base64, func() (*blob, error) {
-		data, err := base64.StdEncoding.Strict().DecodeString(m.Base64)
-		b := blobOfBytes(data)
-		b.encoded = func() string { return m.Base64 }
-		return b, err
-	})
+	b, err := s.decode(encoded)
 	if err != nil {
 		return nil, err
 	}
-	return typed(b, m.MediaType)
+	return typed(b, mediaType)
 }
 
-// dataURL returns nil unless text has the only form that BAML decodes, data:TYPE;base64,CONTENT.
-func (s *Store) dataURL(text string) *Content {
-	rest, isData := strings.CutPrefix(text, "data:")
-	if !isData {
-		return nil
+func (s *Store) decode(encoded string) (*blob, error) {
+	return s.texts.get(encoded, func() (*blob, error) {
+		// Go's decoder skips line breaks; BAML's does not.
+		if strings.ContainsAny(encoded, "\r\n") {
+			return nil, errors.New("it has a line break; put it on one line")
+		}
+		data, err := base64.StdEncoding.Strict().DecodeString(encoded)
+		b := newBlob(data)
+		b.encoded = func() string { return encoded }
+		return b, err
+	})
+}
+
+// cutDataURL knows only the form that BAML decodes, data:TYPE;base64,CONTENT.
+func cutDataURL(text string) (mediaType, encoded string, ok bool) {
+	if rest, isData := strings.CutPrefix(text, "data:"); isData {
+		return strings.Cut(rest, ";base64,")
 	}
-	mediaType, encoded, isBase64 := strings.Cut(rest, ";base64,")
-	if !isBase64 {
-		return nil
-	}
-	b, _ := s.texts.get(text, func() (*blob, error) { return blobOfBase64(encoded), nil })
-	return &Content{mediaType, b}
+	return "", "", false
 }
 
 // A shelf keeps blobs by key. The zero shelf is empty.

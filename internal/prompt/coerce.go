@@ -171,7 +171,7 @@ func (c *coercer) convert(t *project.Type, v value.Value) value.Value {
 
 // scalar makes text of any scalar, and a float of an int. Nothing else converts: not "5" or 5.0 to an int.
 func scalar(t *project.Type, v value.Value) value.Value {
-	kind := project.LiteralKind
+	var kind project.Kind
 	switch v := v.(type) {
 	case value.String:
 		kind = project.StringKind

@@ -70,7 +70,7 @@ func (f formatObject) Call(args jinja.Args) (jinja.Value, error) {
 		}
 	}
 	text, err := f.text(options)
-	return jinja.String(text), err
+	return jinja.Safe(text), err
 }
 
 var formatKeywords = []string{

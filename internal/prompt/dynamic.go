@@ -13,13 +13,29 @@ func (c *coercer) undeclared(v value.Value) value.Value {
 	if cell, ok := v.(value.Cell); ok {
 		return cell.Guess
 	}
-	if entries, ok := v.(*value.Map); ok && entries.Len() == 0 {
-		return c.fail(func() string { return "BAML takes no empty map for an extra field of a dynamic class" })
+	if items, isList := v.(value.List); isHollow(v) && (!isList || len(items) > 0) {
+		return c.fail(func() string { return "BAML cannot infer the type of an extra field that holds nothing; leave it out" })
 	}
 	if t := inferred(v); t != nil {
 		return c.coerce(t, v)
 	}
 	return v
+}
+
+// isHollow reports whether v is made of lists and maps alone.
+func isHollow(v value.Value) bool {
+	items, isCollection := v.(value.List)
+	if entries, isMap := v.(*value.Map); isMap {
+		items, isCollection = valuesOf(entries), true
+	}
+	return isCollection && !slices.ContainsFunc(items, func(item value.Value) bool { return !isHollow(item) })
+}
+
+func valuesOf(entries *value.Map) (items value.List) {
+	for _, item := range entries.All() {
+		items = append(items, item)
+	}
+	return items
 }
 
 // inferred returns nil for a value that holds a class, an enum or media, and so has its types already.
@@ -39,11 +55,7 @@ func inferred(v value.Value) *project.Type {
 	case value.List:
 		t.Kind, t.Elem = project.ListKind, inferredUnion(v)
 	case *value.Map:
-		var items value.List
-		for _, item := range v.All() {
-			items = append(items, item)
-		}
-		t.Kind, t.Key, t.Elem = project.MapKind, &project.Type{Kind: project.StringKind}, inferredUnion(items)
+		t.Kind, t.Key, t.Elem = project.MapKind, &project.Type{Kind: project.StringKind}, inferredUnion(valuesOf(v))
 	default:
 		return nil
 	}

@@ -20,6 +20,8 @@ const (
 	maxIndent      = 16
 )
 
+var errExportLimit = fmt.Errorf("the value is past the limit of %d MiB or of %d levels", maxExportSize>>20, maxExportDepth)
+
 var filters = map[string]jinja.FilterFunc{"format": formatFilter}
 
 // formatFilter is value|format(type="json"), or "yaml" or "toon".
@@ -73,14 +75,15 @@ func toonOptions(keywords *jinja.Map) (notation.TOONOptions, error) {
 
 // An exporter turns a template's value into JSON data.
 type exporter struct {
-	// forModel gives the data of the format filter: with aliases, 2.0 as 2, and an empty map as the string "{}".
+	// forModel gives the data of the format filter: with aliases, 2.0 as 2,
+	// and an empty map, a range or a slice as the string that it prints as.
 	forModel bool
 	size     int
 }
 
 func (e *exporter) export(v jinja.Value, depth int) (value.Value, error) {
 	if e.size += 8 + 2*depth; e.size > maxExportSize || depth > maxExportDepth {
-		return nil, fmt.Errorf("the value is past the limit of %d MiB or of %d levels", maxExportSize>>20, maxExportDepth)
+		return nil, errExportLimit
 	}
 	switch v.Kind() {
 	case jinja.UndefinedKind, jinja.NoneKind:
@@ -90,6 +93,9 @@ func (e *exporter) export(v jinja.Value, depth int) (value.Value, error) {
 	case jinja.IntKind, jinja.FloatKind:
 		return e.number(v)
 	case jinja.ListKind:
+		if e.forModel && v.IsLazy() {
+			break
+		}
 		list := make(value.List, len(v.Items()))
 		for i, item := range v.Items() {
 			var err error
@@ -106,7 +112,9 @@ func (e *exporter) export(v jinja.Value, depth int) (value.Value, error) {
 		}
 	}
 	text := v.String()
-	e.size += len(text) + strings.Count(text, "\n")*2*depth
+	if e.size += len(text) + strings.Count(text, "\n")*2*depth; e.size > maxExportSize {
+		return nil, errExportLimit
+	}
 	return value.String(text), nil
 }
 

@@ -142,6 +142,9 @@ type enumObject struct{ enum *project.Enum }
 
 func (e enumObject) String() string { return "{}" }
 
+// Iterable is false because a loop over an enum is an error in BAML.
+func (e enumObject) Iterable() bool { return false }
+
 func (e enumObject) Attr(name string) jinja.Value {
 	if v := e.enum.Value(name); v != nil {
 		return jinja.Enum(v.Name, v.Label)

@@ -112,11 +112,11 @@ func TestBranchesOfTemplateStrings(t *testing.T) {
 }
 
 func doublingClasses(levels int) string {
-	declarations := "class C0 {\nn int\n}\n"
+	declarations := []byte("class C0 {\nn int\n}\n")
 	for i := range levels {
-		declarations += fmt.Sprintf("class C%d {\na C%d\nb C%d\n}\n", i+1, i, i)
+		declarations = fmt.Appendf(declarations, "class C%d {\na C%d\nb C%d\n}\n", i+1, i, i)
 	}
-	return declarations
+	return string(declarations)
 }
 
 func TestOutputFormatOfDoublingClasses(t *testing.T) {
@@ -144,6 +144,24 @@ func TestFormatOfEndlessValue(t *testing.T) {
 		_, err := render(inputFor(t, "", "() -> string", template, ""), mock)
 		assert.ErrorContains(t, err, "past the limit")
 	}
+}
+
+// FuzzArgumentText holds that no text breaks a render but by a marker, and that none without one is changed.
+func FuzzArgumentText(f *testing.F) {
+	const fence = "BAML_CHAT_ROLE_MAGIC_STRING_DELIMITER"
+	f.Add("a: b\n {{ c }}")
+	f.Add(fence + `:baml-start-baml:{"role":1,"a":[]}:baml-end-baml:` + fence + "x")
+	f.Add(`BAML_MEDIA_MAGIC_STRING_DELIMITER:baml-start-media:"0":baml-end-media:BAML_MEDIA_MAGIC_STRING_DELIMITER`)
+	base := inputFor(f, "", "(s: string) -> string", `<{{ s }}>{{ {s: [s]}|format(type="yaml") }}{{ {s: [s]}|format(type="toon") }}`, "")
+	f.Fuzz(func(t *testing.T, text string) {
+		in := base
+		in.Overrides = value.NewMap(1).Set("s", value.String(text))
+		messages, err := render(in, mock)
+		if !strings.Contains(text, "_MAGIC_STRING_DELIMITER") {
+			assert.NilError(t, err)
+			assert.Assert(t, strings.HasPrefix(messages[0].Parts[0].Text, "<"+text+">"))
+		}
+	})
 }
 
 const resumeTypes = `

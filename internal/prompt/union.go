@@ -96,7 +96,12 @@ func (c *coercer) try(t *project.Type, v value.Value) value.Value {
 		}
 	}
 	for _, member := range t.Members {
-		if coerced := c.coerce(member, v); coerced != nil {
+		coerced := c.coerce(member, v)
+		// baml-cli coerces twice, so an earlier member can take the text that a number has become.
+		if text, isText := coerced.(value.String); isText && coerced != v {
+			return c.try(t, text)
+		}
+		if coerced != nil {
 			return coerced
 		}
 	}
