@@ -24,8 +24,8 @@ import (
 
 const function = "function F() -> string {\n  client \"openai/gpt-4o\"\n  prompt #\"hi\"#\n}\n"
 
-func block(function, name string) string {
-	return fmt.Sprintf("test %s {\n  functions [%s]\n  args {}\n}\n", name, function)
+func block(name string) string {
+	return fmt.Sprintf("test %s {\n  functions [F]\n  args {}\n}\n", name)
 }
 
 type tree = map[string]string
@@ -144,7 +144,7 @@ func TestOutputIsFormattedWhateverThePaths(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		sources := tree{"f.baml": function}
 		for i, name := range rapid.SliceOfN(rapid.SliceOfN(pieces, 0, 60), 1, 4).Draw(t, "paths") {
-			sources[strings.Join(name, "")+".baml"] = block("F", fmt.Sprint("T", i)) + block("F", fmt.Sprint("$t", i))
+			sources[strings.Join(name, "")+".baml"] = block(fmt.Sprint("T", i)) + block(fmt.Sprint("$t", i))
 		}
 		output := generate(t, load(t, root, sources))
 		names := map[string]bool{}
@@ -175,7 +175,7 @@ func TestGenerateLineSuitsTheModule(t *testing.T) {
 func TestWriteChangesOnlyWhatItMust(t *testing.T) {
 	root := t.TempDir()
 	out := filepath.Join(root, "baml_tests")
-	sources := tree{"a.baml": function + block("F", "A"), "b.baml": block("F", "B"), "c.baml": block("F", "C")}
+	sources := tree{"a.baml": function + block("A"), "b.baml": block("B"), "c.baml": block("C")}
 	output := generate(t, load(t, root, sources))
 	changed, err := output.Write()
 	assert.NilError(t, err)
@@ -192,7 +192,7 @@ func TestWriteChangesOnlyWhatItMust(t *testing.T) {
 	}
 	put(t, out, kept)
 	delete(sources, "b.baml")
-	sources["c.baml"] += block("F", "D")
+	sources["c.baml"] += block("D")
 	assert.DeepEqual(t, write(t, load(t, root, sources)), []string{"gen_b_baml_test.go", "gen_c_baml_test.go"})
 	now := snapshot(t, out)
 	assert.Equal(t, len(now), 5)
@@ -204,27 +204,27 @@ func TestWriteChangesOnlyWhatItMust(t *testing.T) {
 func TestRefusalLeavesTheOldOutputWhole(t *testing.T) {
 	for _, obstacle := range []string{"gen_z_baml_test.go", "GEN_Z_baml_test.go", "gen_z_baml_test.go/inside"} {
 		root := t.TempDir()
-		write(t, load(t, root, tree{"a.baml": function + block("F", "A"), "b.baml": block("F", "B")}))
+		write(t, load(t, root, tree{"a.baml": function + block("A"), "b.baml": block("B")}))
 		put(t, filepath.Join(root, "baml_tests"), tree{obstacle: "package baml_tests\n"})
 		before := snapshot(t, root)
-		_, err := generate(t, load(t, root, tree{"a.baml": function + block("F", "New"), "z.baml": block("F", "Z")})).Write()
+		_, err := generate(t, load(t, root, tree{"a.baml": function + block("New"), "z.baml": block("Z")})).Write()
 		assert.ErrorContains(t, err, "was not written by bamltest")
 		assert.DeepEqual(t, snapshot(t, root), before)
 	}
 }
 
 func TestInspect(t *testing.T) {
-	original := function + block("F", "A") + block("F", "B")
+	original := function + block("A") + block("B")
 	for name, c := range map[string]struct {
 		source  string
 		user    tree
 		current bool
 	}{
 		"other lines":  {"\n\n" + original, nil, true},
-		"added":        {original + block("F", "C"), nil, false},
-		"removed":      {function + block("F", "A"), nil, false},
+		"added":        {original + block("C"), nil, false},
+		"removed":      {function + block("A"), nil, false},
 		"none left":    {function, nil, false},
-		"renamed":      {function + block("F", "A") + block("F", "C"), nil, false},
+		"renamed":      {function + block("A") + block("C"), nil, false},
 		"new provider": {strings.Replace(original, "openai/", "aws-bedrock/", 1), nil, false},
 		"hooks":        {original, tree{"hooks_test.go": "package baml_tests\n"}, true},
 		"clash":        {original, tree{"hooks_test.go": "package baml_tests\nfunc TestF_B() {}\n"}, false},
@@ -245,7 +245,7 @@ func BenchmarkGenerate(b *testing.B) {
 	for _, perFile := range []int{10, 1000} {
 		sources := tree{"f.baml": function}
 		for i := range 10_000 {
-			sources[fmt.Sprint(i/perFile, ".baml")] += block("F", fmt.Sprint("T", i))
+			sources[fmt.Sprint(i/perFile, ".baml")] += block(fmt.Sprint("T", i))
 		}
 		p := load(b, b.TempDir(), sources)
 		write(b, p)

@@ -2,7 +2,6 @@ package codegen
 
 import (
 	"bytes"
-	"go/format"
 	"strconv"
 	"strings"
 
@@ -37,7 +36,7 @@ func renderMain(packageName string, plan *plan, command string) (File, error) {
 }
 
 // renderTests returns the tests of one .baml file. Running gofmt over them would take most of the time
-// of a large project, so they are laid out here as gofmt would, and only the imports go through it.
+// of a large project, so they are laid out here as gofmt would.
 func renderTests(packageName string, file testFile) (File, error) {
 	var (
 		joined    = jen.Options{}
@@ -64,12 +63,10 @@ func renderTests(packageName string, file testFile) (File, error) {
 	}
 
 	var source bytes.Buffer
-	if err := f.Render(&source); err != nil {
-		return File{}, err
-	}
-	declarations := bytes.Index(source.Bytes(), []byte("\nvar "))
-	imports, err := format.Source(source.Bytes()[:declarations])
-	return File{file.name, append(imports, source.Bytes()[declarations:]...)}, err
+	err := f.Render(&source)
+	// Of the two imports, which jennifer lays out, neither is indented, and an extra line follows.
+	formatted := bytes.Replace(source.Bytes(), []byte("\n\""), []byte("\n\t\""), 2)
+	return File{file.name, bytes.Replace(formatted, []byte("\n\n\n"), []byte("\n\n"), 1)}, err
 }
 
 // commentText escapes what would end a comment or break the build, and the pairs of quotes that gofmt curls.
