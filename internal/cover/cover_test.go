@@ -29,8 +29,8 @@ func TestReports(t *testing.T) {
 	take := p.Functions["Take"]
 	tests := []*result.Test{{ID: result.ID{Function: "Untested"}, Sample: result.Sample{Status: result.Skipped}}}
 	for _, text := range []string{
-		`{"size": "Small", "note": null, "code": "none", "amounts": ["a"], "stock": {}, "score": 1, "tree": [[1]]}`,
-		`{"size": "Small", "note": null, "code": "none", "amounts": ["b"], "stock": {"Large": 1}, "score": 2, "tree": 1, "cents": 5}`,
+		`{"size": "Small", "note": null, "code": "none", "amounts": ["a"], "stock": {}, "score": 1, "rank": true, "tree": [[1]]}`,
+		`{"size": "Small", "note": null, "code": "none", "amounts": ["b"], "stock": {"Large": 1}, "score": 2, "rank": true, "tree": 1, "cents": 5}`,
 	} {
 		v, _, err := reply.Parse(p.Schema, take.Result, text)
 		assert.NilError(t, err)

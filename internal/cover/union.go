@@ -86,7 +86,11 @@ func unchecked(v value.Value) value.Value {
 }
 
 // memberSpan returns the place that stands for a member of union. The null of T? is at the question mark.
+// A union within a union has no place, since its own members have.
 func memberSpan(union, member *project.Type) diag.Span {
+	if member.Kind == project.UnionKind {
+		return diag.Span{}
+	}
 	span := member.Span
 	if span.File == nil {
 		span = union.Span

@@ -23,6 +23,7 @@ class Order {
   tree Tree
   cents Cents | Word?
   tip Cents?
+  rank ((int | bool) @check(set, {{ true }})) | (float | string)[]
   hidden string? @skip
 }
 
