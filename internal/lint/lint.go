@@ -60,6 +60,7 @@ type linter struct {
 
 	functions map[*project.Function]bool // those already checked
 	templates map[*project.TemplateString]bool
+	patterns  map[string]bool // the valid ones
 	media     *media.Store
 	files     map[mediaFile]error
 
@@ -72,7 +73,7 @@ func newLinter(p *project.Project) (*linter, error) {
 	data, err := dataset.Find(p)
 	return &linter{
 		project: p, data: data, found: map[diag.Diagnostic]bool{}, media: media.NewStore(p.Dir), files: map[mediaFile]error{},
-		functions: map[*project.Function]bool{}, templates: map[*project.TemplateString]bool{},
+		functions: map[*project.Function]bool{}, templates: map[*project.TemplateString]bool{}, patterns: map[string]bool{},
 	}, err
 }
 

@@ -44,19 +44,25 @@ func (o operand) part(t *project.Type) operand {
 
 // forms calls visit with each form but null that a value of o can take, and whether that stands inside {value, checks}.
 func (r *reading) forms(o operand, visit func(t *project.Type, wrapped bool)) {
+	r.formsOnce(o, map[string]bool{}, visit)
+}
+
+// formsOnce enters each recursive alias once, though many unions may lead to it.
+func (r *reading) formsOnce(o operand, entered map[string]bool, visit func(t *project.Type, wrapped bool)) {
 	switch t := o.typ; {
-	case t == nil || t.Kind == project.NullKind:
+	case t == nil || t.Kind == project.NullKind || t.Kind == project.AliasKind && entered[t.Name]:
 	case o.checked && !o.unwrapped && r.hasCheck(t):
 		visit(t, true)
 	case t.Kind == project.AliasKind:
-		r.forms(o.part(r.schema.Alias(t.Name).Type), visit)
+		entered[t.Name] = true
+		r.formsOnce(o.part(r.schema.Alias(t.Name).Type), entered, visit)
 	case t.Kind == project.UnionKind:
 		for _, member := range t.Members {
-			r.forms(o.part(member), visit)
+			r.formsOnce(o.part(member), entered, visit)
 			if o.checked && r.hasCheck(member) { // a member's checks do not always run
 				plain := o.part(member)
 				plain.unwrapped = true
-				r.forms(plain, visit)
+				r.formsOnce(plain, entered, visit)
 			}
 		}
 	default:

@@ -6,6 +6,7 @@ import (
 
 	"github.com/bamltest/bamltest/internal/diag"
 	"github.com/bamltest/bamltest/internal/jinja"
+	"github.com/bamltest/bamltest/internal/jinja/rustregex"
 	"github.com/bamltest/bamltest/internal/project"
 )
 
@@ -183,6 +184,10 @@ func (r *reading) filter(n *jinja.Filter) operand {
 		}
 	}
 	switch n.Name {
+	case "regex_match":
+		for _, a := range n.Args {
+			r.pattern(a.Value)
+		}
 	case "first", "last":
 		return item
 	case "list", "reject", "rejectattr", "reverse", "select", "selectattr", "sort", "unique":
@@ -191,6 +196,19 @@ func (r *reading) filter(n *jinja.Filter) operand {
 		}
 	}
 	return operand{}
+}
+
+// pattern reports a regular expression that does not compile, which BAML takes for one that never matches.
+func (r *reading) pattern(e jinja.Expr) {
+	pattern, ok := stringLiteral(e)
+	if !ok || r.patterns[pattern] {
+		return
+	}
+	if _, err := rustregex.Compile(pattern); err != nil {
+		r.errorf(e, "this pattern is invalid, so it matches nothing: %v", err)
+	} else {
+		r.patterns[pattern] = true
+	}
 }
 
 // allowsMissing reports whether an argument of a filter provides for items that lack the attribute.

@@ -22,6 +22,7 @@ type checker struct {
 
 	global     *scope
 	expansion  int // the nodes of all types so far, with aliases expanded
+	expanding  int // the types that are being expanded, one inside the other
 	retries    map[string]*RetryPolicy
 	shorthands map[string]*Client
 	checked    map[string]bool // the classes and aliases that hold a @check; nil until a parameter asks
@@ -52,7 +53,7 @@ func check(p *Project, all *syntax.File) diag.List {
 	}
 
 	c.generators(blocks[syntax.Generator])
-	c.global.defineTypes(all.Types)
+	_ = c.global.defineTypes(all.Types) // only a type_builder can be unusable
 	for _, b := range blocks[syntax.RetryPolicy] {
 		c.retries[b.Name.Text] = c.retryPolicy(b)
 	}

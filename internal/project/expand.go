@@ -13,9 +13,10 @@ import (
 // This file turns types as written into Types. Aliases are expanded once each and then shared, so a Type is never changed
 // after it is made. A few aliases can still stand for a huge tree, which those who walk it would pay for: hence the limits.
 const (
-	maxTypeDepth = 500
-	maxTypeSize  = 100_000    // nodes in one type
-	maxExpansion = 10_000_000 // nodes in all the types of a project
+	maxAliasChain = 20_000
+	maxTypeDepth  = 500
+	maxTypeSize   = 100_000    // nodes in one type
+	maxExpansion  = 10_000_000 // nodes in all the types of a project
 )
 
 // use returns the type of a field, a parameter or a result.
@@ -28,6 +29,14 @@ func (s *scope) use(t *syntax.Type) *Type {
 // expand returns the Type for t. within is the alias whose body t is, or is a union member of; else nil. There, constraints
 // on a use of an alias add to the alias's own. Anywhere else they replace them, and so does a streaming attribute.
 func (s *scope) expand(t *syntax.Type, within *aliasState) *Type {
+	if s.expanding++; s.expanding > maxAliasChain && s.expansion <= maxExpansion {
+		s.errorf(t.Span, "aliases lead here through more than %d types", maxAliasChain)
+		s.expansion = maxExpansion + 1
+	}
+	defer func() { s.expanding-- }()
+	if s.expansion > maxExpansion {
+		return invalidType(t.Span)
+	}
 	own := s.looseConstraints(t.Attributes)
 	expanded := s.bare(t, within)
 	if within != nil && t.Kind == syntax.NamedType {

@@ -9,6 +9,9 @@ import (
 	"github.com/bamltest/bamltest/internal/syntax"
 )
 
+// maxNames bounds the depth of the search for cycles, and so its stack.
+const maxNames = 200_000
+
 // A scope is the names of the project, or those that one type_builder adds to them.
 type scope struct {
 	*checker
@@ -61,6 +64,10 @@ func (s *scope) namesOf(keywords ...syntax.Keyword) iter.Seq[string] {
 // declare reports whether the name was free.
 func (s *scope) declare(keyword syntax.Keyword, name syntax.Name) bool {
 	s.checkTopName(keyword, name)
+	if len(s.names) >= maxNames {
+		s.errorf(diag.Span{}, "the project has more than the limit of %d declarations, not counting tests", maxNames)
+		return false
+	}
 	if first, taken := s.lookup(name.Text); taken {
 		s.errorf(name.Span, "the name %s is already used by the %s at %s", name.Text, first.keyword, first.span)
 		return false

@@ -55,7 +55,7 @@ func describe(p *project.Project) string {
 	for _, test := range p.Tests {
 		fmt.Fprintln(&b, "test", test.ID())
 		if test.Function == nil {
-			fmt.Fprintln(&b, "  cannot run:", test.Unrunnable.Message)
+			fmt.Fprintln(&b, "  cannot run:", test.Unrunnable.Message, "; experimental:", test.Unrunnable.Experimental)
 		} else if test.Schema != p.Schema {
 			describeSchema(&b, test.Schema)
 		}

@@ -39,6 +39,7 @@ var large = []struct {
 	{"unknown names", func(n int) string { return repeat(n, "class C%d { a Missing%d }") }, "unknown type"},
 	{"doubling aliases", func(int) string { return repeat(99, "type A%[1]d = A%[2]d[] | map<string, A%[2]d>") + "type A99 = int" }, "more than 100000 parts"},
 	{"deep aliases", func(n int) string { return repeat(n, "type A%d = A%d[]") + fmt.Sprintf("type A%d = int", n) }, "more than 500 levels"},
+	{"endless chain", func(int) string { return repeat(20_001, "type A%d = A%d") }, "more than 20000 types"},
 	{"deep value", func(n int) string { return "test T { args { a " + strings.Repeat("[", n) }, "more than 200 levels"},
 	{"deep type", func(n int) string { return "type T = " + strings.Repeat("(", n) }, "more than 200 levels"},
 	{"garbage", func(n int) string { return strings.Repeat("class A {\n?\n", n) }, "too many errors"},

@@ -106,6 +106,7 @@ func (c *checker) pair(t Test, function *syntax.Value) *Test {
 	switch f := c.project.Functions[t.FunctionName]; {
 	case f == nil && c.isFunction(t.FunctionName):
 		t.Unrunnable = diag.Errorf(function.Span, "function %s is written in the experimental expression language, which is not supported", t.FunctionName)
+		t.Unrunnable.Experimental = true
 	case f == nil:
 		t.Unrunnable = diag.Errorf(function.Span, "unknown function %q%s", t.FunctionName, c.suggest(t.FunctionName, maps.Keys(c.project.Functions)))
 	case t.Unrunnable == nil:

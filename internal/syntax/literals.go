@@ -250,7 +250,9 @@ func (p *parser) unquoted(key string) *Value {
 	case text == "null":
 		v.Kind = NullValue
 	case strings.HasPrefix(text, "env.") && !strings.Contains(text, " "):
-		v.Kind, v.Text = EnvValue, text[len("env."):]
+		if v.Kind, v.Text = EnvValue, text[len("env."):]; p.inCall {
+			p.report(diag.Warnf(v.Span, "baml-cli cannot pass %s to a template string, and fails this test", text))
+		}
 	case strings.HasPrefix(text, `"`):
 		p.report(diag.Warnf(v.Span, `this string has no closing quote on its line, so BAML keeps its quote marks as text; use #"..."#`))
 	case strings.HasPrefix(text, "//"):

@@ -97,7 +97,9 @@ func (p *parser) atExpressionBody() bool {
 
 // skipExpression passes an item of the expression language: a body in braces, or else a statement.
 func (p *parser) skipExpression(name Name, what string, body bool) {
-	p.report(diag.Warnf(name.Span, "%s is skipped: the experimental expression language is not supported", what))
+	warning := diag.Warnf(name.Span, "%s is skipped: the experimental expression language is not supported", what)
+	warning.Experimental = true
+	p.report(warning)
 	depth := 0
 	for ; p.pos < len(p.text); p.skipToken() {
 		switch p.text[p.pos] {
