@@ -306,7 +306,7 @@ func (r *renderer) size(v Value) (int, bool) {
 	case ListKind:
 		return len(v.Items()), !v.opaque()
 	}
-	return v.Map().Len(), v.kind == MapKind || v.hollow()
+	return v.Map().Len(), v.kind == MapKind || v.listable()
 }
 
 // iterate returns what a loop over v goes through. The items must not be changed.
@@ -326,7 +326,7 @@ func (r *renderer) iterate(v Value) []Value {
 		}
 		return characters
 	}
-	if !v.hollow() {
+	if !v.listable() {
 		r.fail("cannot loop over %s", v.kind)
 	}
 	return nil

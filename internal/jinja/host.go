@@ -32,7 +32,8 @@ type Args struct {
 type FilterFunc func(operand Value, args Args) (Value, error)
 
 // An Object is a value of the host's. It equals only itself, so its type must be comparable. To loops, tests and
-// filters it is an empty map, but it is true unless a method Truth() bool says otherwise. It may also be [Callable].
+// filters it is an empty map, though a true one; the methods Truth() bool and Iterable() bool can say otherwise.
+// It may also be [Callable].
 type Object interface {
 	// Attr returns an attribute, or undefined. A method is an attribute that can be called.
 	Attr(name string) Value
@@ -56,6 +57,12 @@ func (v Value) hollow() bool {
 		return false
 	}
 	return true
+}
+
+// listable reports whether v is an object of the host's that has a length and can be looped over.
+func (v Value) listable() bool {
+	object, ok := v.ref.(interface{ Iterable() bool })
+	return v.hollow() && (!ok || object.Iterable())
 }
 
 // Func returns a function of the host's as a value.

@@ -3,8 +3,11 @@ package jinja_test
 import (
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
+	"iter"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,6 +19,11 @@ import (
 	"github.com/bamltest/bamltest/internal/diag"
 	"github.com/bamltest/bamltest/internal/jinja"
 )
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // the command line can still choose another
+	m.Run()
+}
 
 // arguments are those that testdata/recorded.jsonl was recorded with.
 func arguments() *jinja.Map {
@@ -126,16 +134,16 @@ func TestWalkVisitsEveryNameThatIsRead(t *testing.T) {
 	template := parse(t, "t", `{% for x in a if b %}{{ c.y[d][e:f:g] if not h else i(j, y=k) }}{% else %}{% set l.y = [m, {n: -o}] %}{% endfor %}
 {% if p is eq(q) %}{% set x | f(r) %}{{ s + t }}{% endset %}{% endif %}{% macro x(y=u) %}{% with y = v %}{% do w() %}{% endwith %}{% endmacro %}
 {% autoescape x %}{% call y() %}{{ z }}{% endcall %}{% endautoescape %}`)
-	var names string
+	var names strings.Builder
 	for _, statement := range template.Body {
 		jinja.Walk(statement, func(n jinja.Node) bool {
 			if _, ok := n.(*jinja.Name); ok {
-				names += template.Span(n).Text()
+				names.WriteString(template.Span(n).Text())
 			}
 			return true
 		})
 	}
-	assert.Equal(t, names, "abcdefghijklmnopqrstuvwxyz")
+	assert.Equal(t, names.String(), "abcdefghijklmnopqrstuvwxyz")
 }
 
 // A note is an object that prints on two lines, and has one method.
@@ -170,14 +178,6 @@ func TestHost(t *testing.T) {
 
 	_, err = parse(t, "t", "{{ Greet() }}").Render(options)
 	assert.ErrorContains(t, err, "greet:1:34: nothing to echo")
-
-	greet, _ := globals.Get("Greet")
-	at := diag.NewSnippet("args", "Greet(1, 2)").Origin
-	v, err := jinja.Invoke(greet, jinja.Args{Positional: []jinja.Value{jinja.Int(1)}}, at, options)
-	assert.NilError(t, err)
-	assert.Equal(t, v.String(), "11")
-	_, err = jinja.Invoke(greet, jinja.Args{Positional: make([]jinja.Value, 2)}, at, options)
-	assert.ErrorContains(t, err, "args:1:1: too many arguments")
 }
 
 func TestTextWithoutTagsAndQuotedStringsSurvive(t *testing.T) {
@@ -198,6 +198,35 @@ func TestDivisionAndRemainderAgree(t *testing.T) {
 		got, err := render(fmt.Sprintf("{%% set a, b = %d, %d %%}{{ a // b * b + a %% b }} {{ a %% b >= 0 and a %% b < b|abs }}", a, b))
 		assert.NilError(t, err)
 		assert.Equal(t, got, fmt.Sprint(a, true))
+	})
+}
+
+// Whatever a filter, a test, a method or an operator is given, the outcome is text or a placed error, never a panic.
+func TestAnyOperandsAreSurvived(t *testing.T) {
+	operand := rapid.SampledFrom([]string{
+		"x", "none", "true", "0", "2", "(-3)", "(2**63 - 1)", "(-(2**63))", "(2**100)", "2.5", "(0/0)", "(1/0)", `""`, `"a"`, "u", `"age"`, `"odd"`, `"upper"`,
+		`"{:+#08,.2} {0[a].b:é^5x}"`, `"%(a)-5s %+.2e %"`, "[]", "xs", "gaps", "people", "people[0]", "{}", "m", "color", "(s|split)", "range(3)", "range",
+	})
+	named := func(names iter.Seq[string]) *rapid.Generator[string] { return rapid.SampledFrom(slices.Sorted(names)) }
+	methods := strings.Fields("count find format get items join replace split splitlines startswith strip")
+	operators := strings.Fields("== < in + - ~ * / // % **")
+	rapid.Check(t, func(t *rapid.T) {
+		for range 40 {
+			a, b, c, d := operand.Draw(t, "a"), operand.Draw(t, "b"), operand.Draw(t, "c"), operand.Draw(t, "d")
+			args := "(" + rapid.SampledFrom([]string{"", b, b + "," + c, b + "," + c + "," + d, "attribute=" + b, "*" + b}).Draw(t, "args") + ")"
+			_, err := render("{{ " + rapid.SampledFrom([]string{
+				a + "|" + named(jinja.FilterNames()).Draw(t, "filter") + args,
+				a + " is " + named(jinja.TestNames()).Draw(t, "test") + args,
+				named(jinja.FunctionNames()).Draw(t, "function") + args,
+				"(" + a + ")." + rapid.SampledFrom(methods).Draw(t, "method") + args,
+				a + " " + rapid.SampledFrom(operators).Draw(t, "operator") + " " + b,
+				"(" + a + ")[" + b + ":" + c + ":" + d + "]",
+				"(" + a + ")[" + b + "]",
+			}).Draw(t, "expression") + " }}")
+			if err != nil {
+				assert.ErrorContains(t, err, "t.baml:1:")
+			}
+		}
 	})
 }
 

@@ -22,7 +22,7 @@ func testTable() map[string]func(*call) bool {
 		"string":    kind(StringKind),
 		"mapping":   func(c *call) bool { return kind(MapKind, EnumKind)(c) || c.operand.hollow() },
 		"sequence":  func(c *call) bool { return c.operand.sequence() },
-		"iterable":  func(c *call) bool { return !c.operand.numeric() && c.operand.kind <= MapKind || c.operand.hollow() },
+		"iterable":  func(c *call) bool { return !c.operand.numeric() && c.operand.kind <= MapKind || c.operand.listable() },
 		"true":      func(c *call) bool { return c.operand.kind == BoolKind && c.operand.Truth() },
 		"false":     func(c *call) bool { return c.operand.kind == BoolKind && !c.operand.Truth() },
 		"safe":      func(c *call) bool { return c.operand.safe },

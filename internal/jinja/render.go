@@ -26,21 +26,12 @@ func (e *Expression) Evaluate(options Options) (v Value, err error) {
 	return r.eval(e.Root), nil
 }
 
-// Invoke calls a macro or a function from outside any template. A mistake in the call itself is placed at at.
-func Invoke(callee Value, args Args, at diag.Span, options Options) (v Value, err error) {
-	defer catch(&err)
-	r := newRenderer(options)
-	r.outside = at
-	return r.invoke(callee, "the value", args), nil
-}
-
 // A renderer is the state of one render or evaluation.
 type renderer struct {
 	Options
 	template *Template     // whose nodes are running; nil in an expression
-	source   *diag.Snippet // of those nodes; nil outside any
+	source   *diag.Snippet // of those nodes
 	at       Node          // the node to blame for an error
-	outside  diag.Span     // the place to blame without a source
 
 	top     scope
 	scope   *scope
@@ -65,11 +56,7 @@ func newRenderer(options Options) *renderer {
 }
 
 func (r *renderer) fail(format string, args ...any) {
-	span := r.outside
-	if r.source != nil {
-		span = r.at.Where().in(r.source)
-	}
-	panic(failure{diag.Errorf(span, format, args...)})
+	panic(failure{diag.Errorf(r.at.Where().in(r.source), format, args...)})
 }
 
 // check fails with an error of the host's.

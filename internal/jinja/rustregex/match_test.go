@@ -1,6 +1,7 @@
 package rustregex_test
 
 import (
+	"flag"
 	"math"
 	"regexp"
 	"strings"
@@ -11,6 +12,11 @@ import (
 
 	"github.com/bamltest/bamltest/internal/jinja/rustregex"
 )
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // the command line can still choose another
+	m.Run()
+}
 
 // Where Rust differs from Go, the cases are among the recordings of package jinja.
 func TestAgreesWithGoOnASCII(t *testing.T) {
