@@ -3,10 +3,11 @@ package bedrock
 import (
 	"bufio"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 
-	"github.com/aws/aws-sdk-go-v2/aws/protocol/eventstream"
+	"github.com/aws/smithy-go/eventstream"
 
 	"github.com/bamltest/bamltest/internal/provider"
 )
@@ -18,7 +19,7 @@ func (*account) ReadEvents(stream io.Reader, each func(event string) bool) error
 	for {
 		// A message starts with its size. Text, such as a proxy's page, reads as a huge one.
 		size, err := buffered.Peek(4)
-		if len(size) == 0 && err == io.EOF {
+		if len(size) == 0 && errors.Is(err, io.EOF) {
 			return nil
 		}
 		if err == nil && binary.BigEndian.Uint32(size) > provider.MaxReplySize {
@@ -26,7 +27,7 @@ func (*account) ReadEvents(stream io.Reader, each func(event string) bool) error
 			return fmt.Errorf("it is no AWS event stream: %s", provider.Message(string(start)))
 		}
 		message, err := decoder.Decode(buffered, payload)
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return io.ErrUnexpectedEOF
 		}
 		if err != nil {

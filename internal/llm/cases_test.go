@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"mime"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
@@ -14,7 +15,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/aws/aws-sdk-go-v2/aws/protocol/eventstream"
+	"github.com/aws/smithy-go/eventstream"
 	"github.com/tidwall/gjson"
 	"golang.org/x/tools/txtar"
 	"gotest.tools/v3/assert"
@@ -156,9 +157,10 @@ func readBody(r *http.Request) string {
 	fields := &value.Map{}
 	for part, err := form.NextPart(); err == nil; part, err = form.NextPart() {
 		data, _ := io.ReadAll(part)
+		mediaType, _, _ := mime.ParseMediaType(part.Header.Get("Content-Type"))
 		if fields.Set(part.FormName(), value.String(data)); part.FileName() != "" {
 			fields.Set(part.FormName(), value.NewMap(3).Set("filename", value.String(part.FileName())).
-				Set("content_type", value.String(part.Header.Get("Content-Type"))).Set("base64", value.String(base64.StdEncoding.EncodeToString(data))))
+				Set("content_type", value.String(mediaType)).Set("base64", value.String(base64.StdEncoding.EncodeToString(data))))
 		}
 	}
 	return string(value.JSON(fields))

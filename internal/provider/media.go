@@ -86,7 +86,7 @@ func (a *attachment) data(prefix string) value.Value {
 		return value.String(prefix + "(the content of " + a.address() + ")")
 	case a.view == Canonical:
 		return value.String(prefix + "sha256:" + a.content.SHA256())
-	case a.view == Shown || a.source.Base64 != "" || isDataURL(a.source.URL): // what a user wrote may need escaping
+	case a.view == Shown:
 		return value.String(prefix + a.content.Base64())
 	}
 	return &value.Media{MediaType: prefix, Base64: a.content.Base64()} // see Body.appendJSON

@@ -98,7 +98,7 @@ func Resolve(client *project.Client, env func(string) (string, bool), view View)
 		o.readBedrock()
 	default:
 		o.dialect = &chatDialect // so that a scripted call can go on
-		o.fail("provider %s needs a strategy, so declare a client for it", client.Provider)
+		o.fail("provider %s needs a strategy that lists its clients by name; neither a shorthand nor a variable will do", client.Provider)
 	}
 	o.settleRoles()
 	if m.Client.Options == nil {

@@ -51,7 +51,8 @@ func (o *options) readOpenAI() {
 		o.dialect, o.path = &chatDialect, "/chat/completions"
 		// BAML heeds client_response_type only in a reply that is not streamed.
 		o.readWhole = map[string]func(*reading, object) error{
-			"openai-responses": readResponse, "anthropic": readAnthropic, "google": readGoogle, "vertex": readVertex,
+			"openai-responses": readResponse, "openai-transcription": readTranscript,
+			"anthropic": readAnthropic, "google": readGoogle, "vertex": readVertex,
 		}[responseType]
 	}
 	if o.Client.Provider == "azure-openai" {
