@@ -2,6 +2,7 @@ package project
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/bamltest/bamltest/internal/diag"
 	"github.com/bamltest/bamltest/internal/jinja"
@@ -62,7 +63,9 @@ func formProblem(a *syntax.Attribute) *diag.Diagnostic {
 	case n == 0 || a.Args[n-1].Kind != syntax.ExpressionValue:
 		return diag.Errorf(a.Span, "%s needs an expression in double braces, as in %[1]s(positive, {{ this > 0 }})", a.Span.Text())
 	case n == 2 && !a.Args[0].IsName():
-		return diag.Errorf(a.Args[0].Span, `the name of %s must be one word, without quotes, "-" or "."`, a.Span.Text())
+		return diag.Errorf(a.Args[0].Span, `the name of %s must be one word, without quotes or "-"`, a.Span.Text())
+	case n == 2 && strings.Contains(a.Args[0].Text, ".") && !strings.HasPrefix(a.Span.Text(), "@@"):
+		return diag.Errorf(a.Args[0].Span, "the name of %s cannot hold a dot", a.Span.Text())
 	case n == 1 && a.Name == "check":
 		return diag.Errorf(a.Span, "%s needs a name, as in %[1]s(positive, {{ this > 0 }})", a.Span.Text())
 	}

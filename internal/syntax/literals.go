@@ -301,9 +301,10 @@ func (v *Value) IsRaw() bool { return v.Span.Text()[0] == '#' }
 // IsWord reports whether v is a string without quotes.
 func (v *Value) IsWord() bool { return v.Kind == StringValue && !v.IsRaw() && v.Span.Text()[0] != '"' }
 
-// IsName reports whether v can name a constraint: it has no quotes, blanks, dashes or dots.
+// IsName reports whether v can name a constraint: it has no quotes or blanks, and no dash unless it has a dot.
 func (v *Value) IsName() bool {
-	return (v.IsWord() || v.Kind == NullValue) && !strings.ContainsAny(v.Text, " -.") && v.Text != "env"
+	return (v.IsWord() || v.Kind == NullValue) && !strings.Contains(v.Text, " ") &&
+		(!strings.Contains(v.Text, "-") || strings.Contains(v.Text, ".")) && v.Text != "env"
 }
 
 // Snippet returns the text of a raw string or, trimmed, of an expression, with its place.
