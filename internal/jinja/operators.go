@@ -136,7 +136,7 @@ func (r *renderer) compareAt(a, b Value, depth int) int {
 	return strings.Compare(r.text(a), r.text(b))
 }
 
-// compareNumbers orders floats totally, as MiniJinja does: -0.0 comes before 0.0, and the NaN of 0/0 before everything.
+// compareNumbers orders floats totally, as MiniJinja does: -0.0 comes before 0.0, and a NaN is at the end that its sign says.
 func compareNumbers(a, b Value) int {
 	if a.kind != FloatKind && b.kind != FloatKind {
 		if a.wide() == nil && b.wide() == nil {
@@ -146,12 +146,21 @@ func compareNumbers(a, b Value) int {
 	}
 	x, y := a.float(), b.float()
 	switch {
+	case math.IsNaN(x) || math.IsNaN(y):
+		return cmp.Compare(nanSign(x), nanSign(y))
 	case x == 0 && y == 0:
 		return cmp.Compare(math.Copysign(1, x), math.Copysign(1, y))
 	case x == y && math.Abs(x) >= 1<<53 && !math.IsInf(x, 0):
 		return a.big().Cmp(b.big()) // an int this large may have been rounded
 	}
 	return cmp.Compare(x, y)
+}
+
+func nanSign(f float64) float64 {
+	if math.IsNaN(f) {
+		return math.Copysign(1, f)
+	}
+	return 0
 }
 
 // big returns the whole part of a finite number.
@@ -248,7 +257,11 @@ func (r *renderer) arithmetic(op string, a, b Value) Value {
 	case !a.numeric() || !b.numeric():
 		r.fail("cannot apply %s to %s and %s", op, a.kind, b.kind)
 	case op == "/" || a.kind == FloatKind || b.kind == FloatKind:
-		return Float(floatArithmetic(op, a.float(), b.float()))
+		f := floatArithmetic(op, a.float(), b.float())
+		if math.IsNaN(f) && nanSign(a.float()) <= 0 && nanSign(b.float()) <= 0 {
+			f = math.Copysign(f, -1) // as on x86, whatever the machine: so 0/0 reaches no threshold
+		}
+		return Float(f)
 	case (op == "//" || op == "%") && !b.Truth():
 		r.fail("division by zero")
 	}

@@ -123,6 +123,9 @@ func (v Value) AsString() (string, bool) {
 func (v Value) AsInt() (int64, bool) {
 	if v.kind == FloatKind {
 		f := v.float()
+		if f == 1<<63 { // Rust's cast saturates
+			return math.MaxInt64, true
+		}
 		return int64(f), f == math.Trunc(f) && f >= math.MinInt64 && f < math.MaxInt64
 	}
 	return v.number, v.kind == BoolKind || v.kind == IntKind && v.wide() == nil
