@@ -2,7 +2,9 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/bamltest/bamltest/internal/diag"
 	"github.com/bamltest/bamltest/internal/lint"
 	"github.com/bamltest/bamltest/internal/result"
 	"github.com/bamltest/bamltest/internal/text"
@@ -13,7 +15,7 @@ type checkCmd struct {
 }
 
 func (*checkCmd) Help() string {
-	return "Exit codes: 0 nothing found, 1 something found, 5 the project does not load."
+	return "Exit codes: 0 at most warnings, 1 a test would err or lie, 5 the project does not load."
 }
 
 func (cmd *checkCmd) Run(a *app) error {
@@ -27,7 +29,9 @@ func (cmd *checkCmd) Run(a *app) error {
 		say(a.stdout, "No problems in "+tests+".")
 		return nil
 	}
-	a.exit = result.ExitFailed
+	if slices.ContainsFunc(found, func(d *diag.Diagnostic) bool { return !d.Warning }) {
+		a.exit = result.ExitFailed
+	}
 	say(a.stdout, fmt.Sprintf("%s\n%s in a project of %s.", session.Mask(found.Error()), text.Count(len(found), "problem"), tests))
 	return nil
 }

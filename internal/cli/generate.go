@@ -14,8 +14,8 @@ import (
 type generateCmd struct {
 	Source
 	Out     config.Path `name:"out" placeholder:"DIR" help:"Where to write (default: baml_tests beside baml_src)."`
-	Check   bool        `name:"check" xor:"job" help:"Write nothing, and exit 1 if the Go tests are stale."`
-	NoTests bool        `name:"no-tests" xor:"job" help:"Write to --out a copy of the sources without their test blocks, for production builds."`
+	Check   bool        `name:"check" help:"Write nothing, and exit 1 if the output is stale."`
+	NoTests bool        `name:"no-tests" help:"Write to --out a copy of the sources without their test blocks, for production builds."`
 }
 
 func (*generateCmd) Help() string {
@@ -30,13 +30,14 @@ func (cmd *generateCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	if cmd.NoTests {
-		if cmd.Out == "" {
-			return errors.New("--no-tests needs --out, the folder for the copy")
-		}
-		return codegen.WithoutTests(p, string(cmd.Out))
+	if cmd.NoTests && cmd.Out == "" {
+		return errors.New("--no-tests needs --out, the folder for the copy")
 	}
-	generated, err := codegen.Generate(p, string(c.Out))
+	generate, content := codegen.Generate, text.Count(len(p.Tests), "test")
+	if cmd.NoTests {
+		generate, content = codegen.Strip, "the sources without tests"
+	}
+	generated, err := generate(p, string(c.Out))
 	if err != nil {
 		return err
 	}
@@ -50,7 +51,7 @@ func (cmd *generateCmd) Run(a *app) error {
 	}
 	changed, err := generated.Write()
 	if len(changed) > 0 {
-		say(a.stdout, fmt.Sprintf("%s: %s, %s changed", relative(generated.Dir), text.Count(len(p.Tests), "test"), text.Count(len(changed), "file")))
+		say(a.stdout, fmt.Sprintf("%s: %s, %s changed", relative(generated.Dir), content, text.Count(len(changed), "file")))
 	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/joho/godotenv"
@@ -29,11 +30,24 @@ func (c *Config) readDotenv(workDir string) error {
 	if err != nil {
 		return err
 	}
-	if c.DotenvVars, err = godotenv.Unmarshal(source); err != nil {
+	if c.DotenvVars, err = godotenv.Unmarshal(asBAMLReadsIt(source)); err != nil {
 		// The library's message quotes the rest of the file, keys and all.
 		return fmt.Errorf("%s:%d: want NAME=value, with any quote closed", c.DotenvFile, firstBadLine(source))
 	}
 	return nil
+}
+
+// asBAMLReadsIt mends the two points on which the library would give an application's .env other values than
+// baml-cli does: it keeps the comment in `KEY= # to do`, and does not see the process's variables in ${NAME}.
+func asBAMLReadsIt(source string) string {
+	comment := regexp.MustCompile(`(?m)^([\w. \t]+=(?:[ \t]*[^"'\s#].*?)??)[ \t]+#.*`)
+	var inherited strings.Builder
+	for _, reference := range regexp.MustCompile(`\$\{?(\w+)`).FindAllStringSubmatch(source, -1) {
+		if v, ok := os.LookupEnv(reference[1]); ok && !strings.ContainsAny(v, `'\`) {
+			fmt.Fprintf(&inherited, "%s='%s'\n", reference[1], v)
+		}
+	}
+	return inherited.String() + comment.ReplaceAllString(source, "$1")
 }
 
 // longestEntry is how many lines a quoted value, such as a private key, is taken to span at most.

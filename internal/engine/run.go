@@ -96,6 +96,8 @@ func (r *sampleRun) run(ctx context.Context) {
 // A sharedFault keeps many tests from running, and is reported once.
 type sharedFault struct{ error }
 
+func (f sharedFault) Unwrap() error { return f.error }
+
 func (r *sampleRun) mayStart(ctx context.Context) error {
 	control := r.options.Control
 	switch budget := int64(r.Config.MaxTokens); {
