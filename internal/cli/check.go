@@ -15,7 +15,7 @@ type checkCmd struct {
 }
 
 func (*checkCmd) Help() string {
-	return "Exit codes: 0 at most warnings, 1 a test would err or lie, 5 the project does not load."
+	return "Exit codes: 0 nothing found but experimental syntax, 1 something found, 5 the project does not load."
 }
 
 func (cmd *checkCmd) Run(a *app) error {
@@ -29,7 +29,7 @@ func (cmd *checkCmd) Run(a *app) error {
 		say(a.stdout, "No problems in "+tests+".")
 		return nil
 	}
-	if slices.ContainsFunc(found, func(d *diag.Diagnostic) bool { return !d.Warning }) {
+	if slices.ContainsFunc(found, func(d *diag.Diagnostic) bool { return !d.Experimental }) {
 		a.exit = result.ExitFailed
 	}
 	say(a.stdout, fmt.Sprintf("%s\n%s in a project of %s.", session.Mask(found.Error()), text.Count(len(found), "problem"), tests))

@@ -14,15 +14,6 @@ import (
 // sourceFolder is the only name under which baml-cli loads a project.
 const sourceFolder = "baml_src"
 
-// WithoutTests writes the copy that [Strip] returns.
-func WithoutTests(p *project.Project, outDir string) error {
-	output, err := Strip(p, outDir)
-	if err == nil {
-		_, err = output.Write()
-	}
-	return err
-}
-
 // Strip returns a copy of p's .baml files without their test blocks. It is for the folder baml_src in outDir,
 // or for outDir itself if that is its name. Media and datasets, which only tests read, are not copied.
 func Strip(p *project.Project, outDir string) (*Output, error) {

@@ -10,6 +10,7 @@ import (
 	"gotest.tools/v3/assert"
 
 	"github.com/bamltest/bamltest/internal/codegen"
+	"github.com/bamltest/bamltest/internal/project"
 )
 
 func TestCopyHasAllButTheTests(t *testing.T) {
@@ -19,7 +20,7 @@ func TestCopyHasAllButTheTests(t *testing.T) {
 	assert.NilError(t, err)
 	assertGolden(t, output, "strip.golden")
 
-	assert.NilError(t, codegen.WithoutTests(p, filepath.Join(root, "dist")))
+	assert.NilError(t, writeStripped(p, filepath.Join(root, "dist")))
 	copied := load(t, root, snapshot(t, filepath.Join(root, "dist", "baml_src")))
 	assert.Equal(t, len(copied.Tests), 0)
 	assert.Equal(t, len(copied.Functions), len(p.Functions))
@@ -29,12 +30,12 @@ func TestCopyRemovesOnlyItsOwnFiles(t *testing.T) {
 	root := t.TempDir()
 	out := filepath.Join(root, "dist", "baml_src")
 	put(t, out, tree{"mine.baml": "// mine\n"})
-	assert.NilError(t, codegen.WithoutTests(load(t, root, tree{"old/a.baml": function}), out))
-	assert.NilError(t, codegen.WithoutTests(load(t, root, tree{"new/a.baml": function}), out))
+	assert.NilError(t, writeStripped(load(t, root, tree{"old/a.baml": function}), out))
+	assert.NilError(t, writeStripped(load(t, root, tree{"new/a.baml": function}), out))
 	before := snapshot(t, out)
 	assert.DeepEqual(t, slices.Sorted(maps.Keys(before)), []string{"mine.baml", "new/a.baml"})
 
-	assert.ErrorContains(t, codegen.WithoutTests(load(t, root, tree{"mine.baml": function}), out), "was not written by bamltest")
+	assert.ErrorContains(t, writeStripped(load(t, root, tree{"mine.baml": function}), out), "was not written by bamltest")
 	assert.DeepEqual(t, snapshot(t, out), before)
 }
 
@@ -48,10 +49,18 @@ func TestCopyStaysOutOfTheSources(t *testing.T) {
 		overlapping = append(overlapping, "link", "link/new")
 		assert.NilError(t, os.MkdirAll(filepath.Join(root, "dist", "baml_src"), 0o777))
 		assert.NilError(t, os.Symlink(p.Dir, filepath.Join(root, "dist", "baml_src", "sub")))
-		assert.ErrorContains(t, codegen.WithoutTests(p, filepath.Join(root, "dist")), "is in the way")
+		assert.ErrorContains(t, writeStripped(p, filepath.Join(root, "dist")), "is in the way")
 	}
 	for _, out := range overlapping {
-		assert.ErrorContains(t, codegen.WithoutTests(p, filepath.Join(root, out)), "would overlap", out)
+		assert.ErrorContains(t, writeStripped(p, filepath.Join(root, out)), "would overlap", out)
 	}
 	assert.DeepEqual(t, snapshot(t, p.Dir), sources)
+}
+
+func writeStripped(p *project.Project, outDir string) error {
+	stripped, err := codegen.Strip(p, outDir)
+	if err == nil {
+		_, err = stripped.Write()
+	}
+	return err
 }

@@ -143,7 +143,9 @@ func (s *Session) input(c *Case) prompt.Input {
 // evaluate fills in the sample. An error means that there is no verdict.
 func (r *sampleRun) evaluate(ctx context.Context) error {
 	in := r.input(r.Case)
-	scope := constraint.Scope{Project: r.Project, Test: r.Test, Explain: r.Config.Verbose || r.Config.HTML != "" || r.Config.OutputFormat == config.JSON}
+	scope := constraint.Scope{Project: r.Project, Test: r.Test, Mask: r.Mask}
+	// A JSON report may become a page, through merge.
+	scope.Explain = r.Config.Verbose || r.Config.HTML != "" || r.Config.OutputFormat == config.JSON
 	if r.Config.Covering() {
 		r.tracker = &cover.Tracker{}
 		in.OnBranch, scope.OnField = r.tracker.Branch, r.tracker.Field
