@@ -1,11 +1,11 @@
 package prompt
 
 import (
-	"encoding/binary"
+	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/bamltest/bamltest/internal/project"
-	"github.com/bamltest/bamltest/internal/value"
 )
 
 // A nameSet keeps names in the order they were first added.
@@ -32,19 +32,27 @@ type reach struct {
 }
 
 // reachOf walks with a stack as BAML does, so a class's later fields come first.
+//
+// BAML visits a type again if it is marked in another way, which can bring a recursive class's earlier fields forward.
+// The marks are constraints, and a @stream.not_null that it puts on the result and on what a list or a map holds.
 func reachOf(schema *project.Schema, result *project.Type) *reach {
+	type use struct {
+		typ     *project.Type
+		notNull bool
+	}
 	r := &reach{}
-	shapes := shapes{ofType: map[*project.Type]int{}, ofText: map[string]int{}}
-	visited := map[int]bool{}
-	for stack := []*project.Type{result}; len(stack) > 0; {
-		t := stack[len(stack)-1]
+	shapes := shapes{ofType: map[*project.Type]*project.Type{}, ofText: map[string]*project.Type{}}
+	visited := map[use]bool{}
+	for stack := []use{{result, true}}; len(stack) > 0; {
+		top := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
-		shape := shapes.of(t)
-		if visited[shape] {
+		if top.typ = shapes.of(top.typ); visited[top] {
 			continue
 		}
-		visited[shape] = t.Kind != project.ListKind
-		stack = append(stack, r.visit(schema, t)...)
+		visited[top] = top.typ.Kind != project.ListKind
+		for _, next := range r.visit(schema, top.typ) {
+			stack = append(stack, use{next, top.typ.Elem != nil})
+		}
 	}
 	return r
 }
@@ -86,32 +94,25 @@ func partsOf(t *project.Type) []*project.Type {
 	return slices.DeleteFunc([]*project.Type{t.Key, t.Elem}, func(part *project.Type) bool { return part == nil })
 }
 
-// shapes gives one number to types that are written alike. Their text would do,
+// shapes picks one type to stand for all that are written alike. Their text would do,
 // but expanded aliases can make it exponentially long.
 type shapes struct {
-	ofType map[*project.Type]int
-	ofText map[string]int
+	ofType map[*project.Type]*project.Type
+	ofText map[string]*project.Type
 }
 
-func (s shapes) of(t *project.Type) int {
-	if shape, known := s.ofType[t]; known {
-		return shape
+func (s shapes) of(t *project.Type) *project.Type {
+	if s.ofType[t] != nil {
+		return s.ofType[t]
 	}
-	text := append([]byte{byte(t.Kind)}, t.Name...)
-	if t.Literal != nil {
-		text = value.AppendJSON(text, t.Literal)
-	}
+	text := fmt.Appendf(nil, "%d %s %#v", t.Kind, t.Name, t.Literal)
 	for _, part := range partsOf(t) {
-		text = binary.AppendVarint(text, int64(s.of(part)))
+		text = fmt.Appendf(text, " %p", s.of(part))
 	}
 	for _, constraint := range t.Constraints {
-		text = value.AppendString(text, constraint.Name+" "+constraint.Source)
+		text = fmt.Appendf(text, " %t %q", constraint.Assert, constraint.Name)
 	}
-	shape, known := s.ofText[string(text)]
-	if !known {
-		shape = len(s.ofText)
-		s.ofText[string(text)] = shape
-	}
-	s.ofType[t] = shape
+	shape := cmp.Or(s.ofText[string(text)], t)
+	s.ofText[string(text)], s.ofType[t] = shape, shape
 	return shape
 }
