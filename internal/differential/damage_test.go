@@ -200,21 +200,22 @@ func (w *replyWriter) pair(key, item string) string {
 }
 
 func (w *replyWriter) container(opener, closer string, size int, item func(int) string) string {
-	text := opener
+	var text strings.Builder
+	text.WriteString(opener)
 	if len(w.space) > 1 {
-		text += w.space
+		text.WriteString(w.space)
 	}
 	for i := range size {
-		text += item(i)
+		text.WriteString(item(i))
 		switch {
 		case oneIn(w.Rand, 2*w.slips):
-			text += pick(w.Rand, ",", ", ", ",\n", "\n", " ", ",,", ", // note\n", " /* note */, ", "; ", ", ...")
+			text.WriteString(pick(w.Rand, ",", ", ", ",\n", "\n", " ", ",,", ", // note\n", " /* note */, ", "; ", ", ..."))
 		case i < size-1:
-			text += "," + w.space
+			text.WriteString("," + w.space)
 		}
 	}
 	if len(w.space) > 1 {
-		text += w.space[:len(w.space)-1]
+		text.WriteString(w.space[:len(w.space)-1])
 	}
-	return text + closer
+	return text.String() + closer
 }

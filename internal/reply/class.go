@@ -130,6 +130,7 @@ func (p *fitter) impliesField(t *project.Type, n *jsonish.Node) bool {
 
 // fieldFor returns the index of the first field that key might mean, or -1.
 func (p *fitter) fieldFor(class *project.Class, key string) int {
+	p.spend(1 + len(class.Fields)/labelsPerStep)
 	return slices.IndexFunc(class.Fields, func(f *project.Field) bool { return !f.Skip && p.matcher.sameName(key, f.Label) })
 }
 
@@ -159,7 +160,6 @@ func (p *fitter) classFromFields(t *project.Type, n *jsonish.Node) (f fit, compl
 		item := &n.Items[k]
 		switch i := p.fieldFor(c.class, item.Key); {
 		case i < 0:
-			p.spend(1)
 			c.mark(extraKey)
 			extra = item
 		case !c.field(i).failed():

@@ -36,7 +36,8 @@ func (c *contest) enter(f fit) {
 		}
 		return
 	}
-	fits := append(c.p.fits, f)
+	c.p.fits = append(c.p.fits, f)
+	fits := c.p.fits
 	for i := len(fits) - 1; i > c.first && c.beats(&fits[i], &fits[i-1]); i-- {
 		fits[i], fits[i-1] = fits[i-1], fits[i]
 	}

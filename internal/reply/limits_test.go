@@ -64,6 +64,7 @@ type hardCase struct {
 var hardCases = []hardCase{
 	{"damaged", invoice, "Invoice", func(n int) string { return damagedInvoice(90 * n) }, `"name":"part 89","quantity":90`},
 	{"fences", invoice, "int[]", func(n int) string { return strings.Repeat("```json\n7\n```\n", 100*n) }, "[7,7,7,"},
+	{"cut fences", invoice, "Item[]", func(n int) string { return strings.Repeat("```json\n{name: a, quantity: 1, price: 2\n```\n", 100*n) }, `2.0},{`},
 	{"spans", invoice, "Item", func(n int) string { return strings.Repeat("see {name: a, quantity: 1, price: 2} ", 100*n) }, `"price":2.0`},
 	{"dropped items", invoice, "int[]", func(n int) string { return "[" + strings.Repeat("x, ", 1000*n) + "1]" }, "[1]"},
 	{"enum in prose", invoice, "Status | int", func(n int) string { return strings.Repeat("It is très late. ", 300*n) }, "Overdue"},

@@ -29,9 +29,9 @@ func (p *fitter) untypedMap(v value.Value, types []*project.Type) *remark {
 			}
 		}
 	case *value.Map:
-		maps := slices.DeleteFunc(p.collections(nil, types), func(t *project.Type) bool { return t.Kind != project.MapKind })
-		if slices.ContainsFunc(maps, func(t *project.Type) bool { return !p.types.same(t.Key, maps[0].Key) }) {
-			return &remark{fact: mixedKeys, want: &project.Type{Kind: project.UnionKind, Members: maps}}
+		maps := p.mapsWithOneKey(types)
+		if maps == nil {
+			return &remark{fact: mixedKeys, want: &project.Type{Kind: project.UnionKind, Members: types}}
 		}
 		elems := elemsOf(maps)
 		for key, item := range v.All() {
@@ -49,17 +49,35 @@ func (p *fitter) collections(found, types []*project.Type) []*project.Type {
 		switch t = p.schema.Resolve(t); {
 		case t.Kind == project.UnionKind:
 			found = p.collections(found, t.Members)
-		case t.Elem != nil && !slices.Contains(found, t):
+		case t.Elem != nil:
 			found = append(found, t)
 		}
 	}
 	return found
 }
 
-func elemsOf(collections []*project.Type) []*project.Type {
-	elems := make([]*project.Type, len(collections))
-	for i, t := range collections {
-		elems[i] = t.Elem
+// mapsWithOneKey returns the maps that a value of one of the types can be, or nil if their keys differ.
+// So a union nested in another, by its constraints or a recursive alias, does not count if its own keys differ.
+func (p *fitter) mapsWithOneKey(types []*project.Type) (maps []*project.Type) {
+	for _, t := range types {
+		switch t = p.schema.Resolve(t); t.Kind {
+		case project.UnionKind:
+			maps = append(maps, p.mapsWithOneKey(t.Members)...)
+		case project.MapKind:
+			maps = append(maps, t)
+		}
+	}
+	if slices.ContainsFunc(maps, func(t *project.Type) bool { return !p.types.same(t.Key, maps[0].Key) }) {
+		return nil
+	}
+	return maps
+}
+
+func elemsOf(collections []*project.Type) (elems []*project.Type) {
+	for _, t := range collections {
+		if !slices.Contains(elems, t.Elem) {
+			elems = append(elems, t.Elem)
+		}
 	}
 	return elems
 }

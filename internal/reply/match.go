@@ -103,8 +103,10 @@ func (m *matcher) boolSpellings() []spelling {
 
 // sameName reports whether key equals label in any pass.
 func (m *matcher) sameName(key, label string) bool {
-	i, j := 0, 0
-	for key != label {
+	if key == label {
+		return true
+	}
+	for i, j := 0, 0; ; i, j = i+1, j+1 {
 		for i < len(key) && key[i] < utf8.RuneSelf && keepInName(rune(key[i])) < 0 {
 			i++
 		}
@@ -119,9 +121,7 @@ func (m *matcher) sameName(key, label string) bool {
 		case unicode.ToLower(rune(key[i])) != unicode.ToLower(rune(label[j])):
 			return false
 		}
-		i, j = i+1, j+1
 	}
-	return true
 }
 
 func equalInAnyPass(a, b *forms) bool {
@@ -197,6 +197,7 @@ func (p *fitter) occurrences(subject *forms, spellings []spelling, pass int) (fo
 				}
 				text, sought = subject.folded[pass], s.folded[pass]
 			}
+			p.spend(len(text) / searchedPerStep)
 			for from := 0; from <= len(text); {
 				at := strings.Index(text[from:], sought)
 				if at < 0 {

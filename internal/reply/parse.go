@@ -9,6 +9,7 @@ package reply
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/bamltest/bamltest/internal/jsonish"
 	"github.com/bamltest/bamltest/internal/project"
@@ -16,11 +17,14 @@ import (
 )
 
 // Fitting may take baseSteps, and stepsPerByte more for each byte of the reply. A step is one try of a node
-// against a type, or bytesPerStep of text made or searched.
+// against a type, or bytesPerStep of text made or read as a number.
+// Searching text and comparing a key with labels have their own rates.
 const (
-	baseSteps    = 4_000_000
-	stepsPerByte = 20
-	bytesPerStep = 16
+	baseSteps       = 4_000_000
+	stepsPerByte    = 20
+	bytesPerStep    = 16
+	searchedPerStep = 1024
+	labelsPerStep   = 8
 )
 
 // A fitter is the state of one parse. Past its budget, it unwinds with an outOfSteps.
@@ -33,8 +37,7 @@ type fitter struct {
 	memo          map[task]fit
 	types         typeSet
 	matcher       matcher
-	lastUses      map[string]*project.Type // see looseConstraints
-	walked        bool                     // lastUses is known
+	uses          uses
 }
 
 type outOfSteps struct{}
@@ -51,7 +54,7 @@ func Parse(schema *project.Schema, t *project.Type, text string) (v value.Value,
 			return nil, nil, err
 		}
 	}
-	p := fitter{schema: schema, result: t, budget: baseSteps + stepsPerByte*len(text)}
+	p := fitter{schema: schema, result: t, types: typeSet{sameConstraints: haveSameConstraints}, budget: baseSteps + stepsPerByte*len(text)}
 	defer func() {
 		switch r := recover().(type) {
 		case nil:
@@ -130,8 +133,11 @@ func (p *fitter) choice(t *project.Type, n *jsonish.Node, at site) fit {
 	}
 	rival := c.hasRival(n)
 	f := c.winner(t, n)
-	if rival {
+	switch span := &n.Items[f.index]; {
+	case rival:
 		f.note(remark{fact: oneOfSeveral})
+	case span.Kind == jsonish.Choice && f.losses == 0 && !f.isComposite() && span.Text != strings.TrimSpace(n.Text):
+		f.note(remark{fact: partOfText, node: n, value: f.bare()})
 	}
 	f.mark(picked)
 	return f

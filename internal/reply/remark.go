@@ -52,6 +52,7 @@ const (
 	flattened
 	changedNumber
 	numberInProse
+	partOfText
 	matchedInside
 	oneOfList
 	oneOfSeveral

@@ -94,11 +94,11 @@ func marked(v value.Value, m mark) fit {
 // adopt makes child a part of f, at the given step of the path.
 func (f *fit) adopt(child *fit, at step) {
 	f.score += child.score
-	f.marks |= child.marks & (holdsChecks | holdsMap | cutNoted)
-	if child.losses > 0 && f.losses < maxNotes || child.has(cutNoted) {
+	if child.losses > 0 && f.losses < maxNotes || child.has(cutNoted) && !f.has(cutNoted) {
 		f.remarks = &remark{fact: within, step: at, inner: child.remarks, earlier: f.remarks}
 	}
 	f.losses += child.losses
+	f.marks |= child.marks & (holdsChecks | holdsMap | cutNoted)
 }
 
 // bare returns the value without its own checks.

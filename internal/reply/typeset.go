@@ -6,11 +6,11 @@ import (
 	"github.com/bamltest/bamltest/internal/project"
 )
 
-// A typeSet gives types that are written alike one pointer. The zero set is ready to use.
+// A typeSet gives types that are written alike one pointer.
 type typeSet struct {
-	ignoreExpressions bool                            // constraints are alike if their level and name are
-	first             map[*project.Type]*project.Type // each type to the first like it
-	distinct          map[string][]*project.Type      // those first ones, by name
+	sameConstraints func(a, b *project.Type) bool
+	first           map[*project.Type]*project.Type // each type to the first like it
+	distinct        map[string][]*project.Type      // those first ones, by name
 }
 
 func (s *typeSet) canonical(t *project.Type) *project.Type {
@@ -39,9 +39,12 @@ func (s *typeSet) canonical(t *project.Type) *project.Type {
 func (s *typeSet) same(a, b *project.Type) bool { return a == b || s.canonical(a) == s.canonical(b) }
 
 func (s *typeSet) alike(a, b *project.Type) bool {
-	return a.Kind == b.Kind && a.Literal == b.Literal &&
-		slices.EqualFunc(a.Constraints, b.Constraints, func(a, b *project.Constraint) bool {
-			return a.Assert == b.Assert && a.Name == b.Name && (s.ignoreExpressions || a.Source == b.Source)
-		}) &&
+	return a.Kind == b.Kind && a.Literal == b.Literal && s.sameConstraints(a, b) &&
 		s.same(a.Key, b.Key) && s.same(a.Elem, b.Elem) && slices.EqualFunc(a.Members, b.Members, s.same)
+}
+
+func haveSameConstraints(a, b *project.Type) bool {
+	return slices.EqualFunc(a.Constraints, b.Constraints, func(a, b *project.Constraint) bool {
+		return a.Assert == b.Assert && a.Name == b.Name && a.Source == b.Source
+	})
 }

@@ -16,7 +16,7 @@ import (
 // quoteSize is how many bytes of a value, a type or a path a message shows.
 const quoteSize = 120
 
-// notes puts the notes of f into words, in the order of the value. One on a cut is never left out.
+// notes puts the notes of f into words, in the order of the value. The first on a cut is never left out.
 func (p *fitter) notes(f *fit) (notes []string) {
 	var visit func(r *remark, path string)
 	visit = func(r *remark, path string) {
@@ -26,7 +26,7 @@ func (p *fitter) notes(f *fit) (notes []string) {
 		visit(r.earlier, path)
 		if r.fact == within {
 			visit(r.inner, r.step.after(path))
-		} else if len(notes) < maxNotes || r.fact == cutShort {
+		} else if len(notes) < maxNotes || r.fact == cutShort && len(notes) == maxNotes {
 			notes = append(notes, p.explain(r, path))
 		}
 	}
@@ -112,6 +112,8 @@ func (p *fitter) describe(r *remark) string {
 		return fmt.Sprintf("the number %s was changed to %s", show(r.node), showValue(r.value))
 	case numberInProse:
 		return fmt.Sprintf("the number %s was picked out of the text %s", showValue(r.value), show(r.node))
+	case partOfText:
+		return fmt.Sprintf("%s was picked out of the text %s", showValue(r.value), show(r.node))
 	case matchedInside:
 		return fmt.Sprintf("%s was matched as a substring of %s", showValue(r.value), show(r.node))
 	case oneOfList:
