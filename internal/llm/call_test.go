@@ -196,6 +196,18 @@ func TestConnectionsAreKept(t *testing.T) {
 	assert.Equal(t, connections, 1)
 }
 
+func TestKeptConnectionThatIsClosed(t *testing.T) {
+	for server, resent := range map[string]bool{"llama.cpp": true, "other": false} {
+		answer := respond(200, chunk("ok", `"stop"`), "Server", server)
+		hangUp := func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
+		caller, call := newCaller(t, ""), newCall(t, chat("C", ""), serve(t, inTurn(answer, hangUp, answer)))
+		_, err := caller.Do(t.Context(), call)
+		assert.NilError(t, err)
+		_, err = caller.Do(t.Context(), call)
+		assert.Equal(t, err == nil, resent, "%s: %v", server, err)
+	}
+}
+
 func TestRoundRobinMovesOnBetweenCalls(t *testing.T) {
 	source := chat("A", "") + chat("B", "") + client("C", "round-robin", "strategy [A, B];start 1")
 	caller, call := newCaller(t, ""), newCall(t, source, serve(t, answerOK))

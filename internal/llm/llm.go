@@ -31,6 +31,8 @@ type Caller struct {
 	lifetime context.Context // of cloud accounts
 	stop     context.CancelFunc
 
+	hangsUp sync.Map // the hosts that close a connection after a stream although they offered to keep it
+
 	mu         sync.Mutex
 	targets    map[targetKey][]*target
 	transports map[transportKey]*http.Transport

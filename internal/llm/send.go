@@ -50,7 +50,8 @@ func (c *Caller) send(ctx context.Context, t *target, route *route, body *provid
 	defer next.stop()
 	whole.set(t.Timeouts.Request, "the reply (request_timeout_ms)")
 
-	request := newRequest(ctx, route, body)
+	_, hangsUp := c.hangsUp.Load(route.url.Host)
+	request := newRequest(ctx, route, body, hangsUp)
 	if route.account != nil {
 		if err := route.account.Authorize(request); err != nil {
 			return nil, &failure{err: c.shared(t, provider.OtherCause, "getting its credentials", err)}
@@ -71,6 +72,9 @@ func (c *Caller) send(ctx context.Context, t *target, route *route, body *provid
 	}
 
 	if t.Streams() {
+		if response.Header.Get("Server") == "llama.cpp" {
+			c.hangsUp.Store(route.url.Host, true)
+		}
 		next.set(t.Timeouts.FirstEvent, "the first token (time_to_first_token_timeout_ms)")
 	}
 	reply, err := t.Read(response.Body, route.account, func() { next.set(t.Timeouts.Idle, "the next token (idle_timeout_ms)") })
@@ -83,12 +87,17 @@ func (c *Caller) send(ctx context.Context, t *target, route *route, body *provid
 	return reply, nil
 }
 
-func newRequest(ctx context.Context, route *route, body *provider.Body) *http.Request {
+// newRequest returns a request. If resend is set, net/http sends it again when a kept connection turns out to be closed.
+// That is not the default, since a server that hangs up may have done the work, and charged for it.
+func newRequest(ctx context.Context, route *route, body *provider.Body, resend bool) *http.Request {
 	request := http.Request{Method: http.MethodPost, URL: route.url, Header: route.header, GetBody: body.Open, ContentLength: body.Len()}
 	request.Body, _ = body.Open()
 	request.Host = route.header.Get("Host")
-	if route.account != nil || body.ContentType != "" {
+	if route.account != nil || body.ContentType != "" || resend {
 		request.Header = route.header.Clone()
+	}
+	if resend && request.Header["Idempotency-Key"] == nil {
+		request.Header["Idempotency-Key"] = nil // without a value, it is not sent
 	}
 	if body.ContentType != "" {
 		request.Header.Set("Content-Type", body.ContentType)
