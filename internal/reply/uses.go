@@ -85,7 +85,7 @@ func (p *fitter) walkUses() {
 		u := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
 		p.uses.built[u.Type] = u.built
-		key := use{printed.canonical(u.Type), !u.built && (u.notNull || u.Elem != nil), u.built && len(p.blockConstraints(u.Type)) > 0}
+		key := use{printed.canonical(u.Type), !u.built && (u.notNull || u.Elem != nil), u.built && p.hasBlockAttributes(u.Type)}
 		switch {
 		case seen[key]:
 		case u.Kind == project.AliasKind:
@@ -105,6 +105,11 @@ func (p *fitter) walkUses() {
 			})
 		}
 	}
+}
+
+// hasBlockAttributes reports whether BAML adds something that it prints to each use of t outside a type_builder.
+func (p *fitter) hasBlockAttributes(t *project.Type) bool {
+	return len(p.blockConstraints(t)) > 0 || t.Kind == project.EnumKind && p.schema.Enum(t.Name).Dynamic
 }
 
 // printConstraintsAlike compares constraints as BAML prints them, with no expression.
