@@ -63,7 +63,7 @@ test Basket {
 }
 `
 
-func newProject(t *testing.T) string {
+func newProject(t testing.TB) string {
 	dir := t.TempDir()
 	assert.NilError(t, os.Mkdir(filepath.Join(dir, "baml_src"), 0o777))
 	assert.NilError(t, os.WriteFile(filepath.Join(dir, "baml_src", "main.baml"), []byte(source), 0o666))
@@ -189,4 +189,11 @@ func TestCallUsesItsOwnEnvironmentAndRecordings(t *testing.T) {
 	options.Args["order"] = order{1, []string{"jam"}}
 	assert.ErrorContains(t, bamltest.Call(t, "Total", options).Err, "no recording")
 	assert.Equal(t, requests.Load(), int64(1))
+}
+
+func BenchmarkCall(b *testing.B) {
+	options := bamltest.Options{From: newProject(b), Replies: []bamltest.Reply{{Text: "3"}}}
+	for b.Loop() {
+		assert.Equal(b, bamltest.Call(b, "Total::Basket", options).Status, bamltest.Passed)
+	}
 }
