@@ -117,7 +117,8 @@ func (p *fitter) fit(t *project.Type, n *jsonish.Node, at site) fit {
 		return f
 	}
 	f := p.loose(t, n, at)
-	if !at.unchecked && len(t.Constraints) > 0 {
+	// With no constrained use about, the loose fit has run just those of the class or enum.
+	if !at.unchecked && (len(t.Constraints) > 0 || p.uses.last != nil) {
 		p.constrain(&f, p.constraintsOf(t))
 	}
 	return f
