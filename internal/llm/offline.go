@@ -95,10 +95,11 @@ type Preview struct {
 // Preview returns the first request of a call. It sends and fetches nothing, and needs no key.
 func (c *Caller) Preview(ctx context.Context, call Call) (*Preview, error) {
 	client := call.Client
-	for isStrategy(client) {
+	for seen := map[*project.Client]bool{}; isStrategy(client) && !seen[client]; {
 		turn, _ := firstTurn(client)
-		client = client.Members[turn]
+		seen[client], client = true, client.Members[turn]
 	}
+	client = modelClients(client, map[*project.Client]bool{})[0] // a round-robin may have led back to itself
 	t := c.target(client, call.Env, provider.Shown)
 	messages, body, err := c.draft(ctx, t, call)
 	if err != nil {

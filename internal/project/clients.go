@@ -96,9 +96,28 @@ func (c *checker) clients(blocks []*syntax.Block) {
 			c.defineClient(clients[i], b)
 		}
 	}
-	for _, cycle := range cycles(clients, func(c *Client) []*Client { return c.Members }) {
+	for _, cycle := range endlessCycles(clients) {
 		c.errorf(cycle[0].Span, "these clients use each other without end: %s", cycleText(cycle, func(c *Client) string { return c.Name }))
 	}
+}
+
+// endlessCycles returns the cycles of fallbacks, and those with no way out. Any other has a round-robin, whose next turn may leave it.
+func endlessCycles(clients []*Client) (endless [][]*Client) {
+	members := func(c *Client) []*Client { return c.Members }
+	for _, cycle := range cycles(clients, members) {
+		inCycle := make(map[*Client]bool, len(cycle))
+		for _, c := range cycle {
+			inCycle[c] = true
+		}
+		outside := func(c *Client) bool { return !inCycle[c] }
+		if slices.ContainsFunc(cycle, func(c *Client) bool { return slices.ContainsFunc(c.Members, outside) }) {
+			fallbacks := slices.DeleteFunc(cycle, func(c *Client) bool { return c.Provider != "fallback" })
+			endless = append(endless, cycles(fallbacks, members)...)
+		} else {
+			endless = append(endless, cycle)
+		}
+	}
+	return endless
 }
 
 func (c *checker) defineClient(client *Client, b *syntax.Block) {

@@ -28,7 +28,7 @@ func (s *scope) defineTypes(decls []*syntax.TypeDecl) (unusable *diag.Diagnostic
 			continue
 		}
 		class := s.class(d)
-		nodes = append(nodes, s.addNode(class, d.Extends))
+		nodes = append(nodes, s.addNode(class, d))
 		if d.Extends {
 			var clash *diag.Diagnostic
 			if class, clash = extendClass(s.parent.schema.Class(class.Name), class.Fields); clash != nil {
@@ -98,7 +98,7 @@ func (s *scope) defineEnum(d *syntax.TypeDecl) {
 // members returns those of d, without repeats.
 func (s *scope) members(d *syntax.TypeDecl) []*syntax.Member {
 	seen := map[string]bool{}
-	return slices.DeleteFunc(d.Members, func(m *syntax.Member) bool {
+	return slices.DeleteFunc(slices.Clone(d.Members), func(m *syntax.Member) bool {
 		repeated := seen[m.Name.Text]
 		if seen[m.Name.Text] = true; repeated {
 			s.errorf(m.Name.Span, "%s %s already has %s", d.Keyword, d.Name.Text, m.Name.Text)

@@ -7,9 +7,6 @@ import (
 	"github.com/bamltest/bamltest/internal/syntax"
 )
 
-// bamlRelease is the release of BAML whose behaviour bamltest has.
-const bamlRelease = "0.226"
-
 // generators checks the generator blocks. Tests do not use them, but a bad one stops baml-cli.
 func (c *checker) generators(blocks []*syntax.Block) {
 	names := c.newScope(nil)
@@ -42,23 +39,21 @@ func (c *checker) generator(b *syntax.Block) {
 	case version == nil:
 		c.warnf(b.Name.Span, "baml-cli generate refuses a generator without a version")
 	case !c.is(syntax.StringValue, "version", version):
-	case release(version.Text) == "":
-		c.errorf(version.Span, `%q is not a version such as "%s.0"`, version.Text, bamlRelease)
-	case release(version.Text) != bamlRelease:
-		c.warnf(version.Span, "only baml-cli %s can generate for this version, and bamltest behaves like %s", release(version.Text), bamlRelease)
+	case !isVersion(version.Text): // any release will do: users generate with the baml-cli that it names
+		c.errorf(version.Span, `%q is not a version such as "0.226.0"`, version.Text)
 	}
 }
 
-// release returns the major and minor numbers of a semantic version, which baml-cli's must equal, or "" if it is none.
-func release(version string) string {
+// isVersion reports whether version is a semantic version.
+func isVersion(version string) bool {
 	if i := strings.IndexAny(version, "-+"); i >= 0 && i < len(version)-1 {
 		version = version[:i]
 	}
 	parts := strings.Split(version, ".")
 	for _, part := range parts {
-		if n, err := strconv.ParseUint(part, 10, 64); err != nil || strconv.FormatUint(n, 10) != part || len(parts) != 3 {
-			return ""
+		if n, err := strconv.ParseUint(part, 10, 64); err != nil || strconv.FormatUint(n, 10) != part {
+			return false
 		}
 	}
-	return parts[0] + "." + parts[1]
+	return len(parts) == 3
 }

@@ -79,7 +79,7 @@ type Client struct {
 	Provider string         // its current name, such as "openai" or "round-robin", never an old one
 	Options  []syntax.Entry // for a shorthand, only model
 	Retry    *RetryPolicy   // or nil
-	Members  []*Client      // of a fallback or round-robin
+	Members  []*Client      // of a fallback or round-robin; through a round-robin they can lead back to it
 	Span     diag.Span      // of the name; zero for a shorthand that is in no file
 }
 

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+
+	"github.com/bamltest/bamltest/internal/syntax"
 )
 
 // A classNode is a class in the graph of which classes hold which. As in BAML, a dynamic class block is a node of its own,
@@ -15,32 +17,49 @@ type classNode struct {
 	requires []string // those that no value of it can do without
 }
 
-func (s *scope) addNode(class *Class, extends bool) *classNode {
+func (s *scope) addNode(class *Class, d *syntax.TypeDecl) *classNode {
 	node, key := &classNode{class: class, order: len(s.nodes)}, class.Name
 	if s.parent != nil {
 		node.order += len(s.parent.nodes)
 	}
-	if extends {
+	if d.Extends {
 		key = extensionPrefix + key
 	}
 	s.nodes[key] = node
+	for _, m := range d.Members {
+		node.holds = s.classesNamed(node.holds, m.Type)
+	}
 	for _, f := range class.Fields {
-		node.holds = s.classesIn(node.holds, f.Type, true)
 		node.requires = append(node.requires, requiredClasses(f.Type, class.Name)...)
 	}
 	return node
 }
 
-// classesIn appends the classes in t. BAML looks into a recursive alias, but not into one within it.
-func (s *scope) classesIn(found []string, t *Type, intoAlias bool) []string {
+// classesNamed appends the classes that t names, itself or by an alias. BAML does not look into a recursive alias within an alias.
+func (s *scope) classesNamed(found []string, t *syntax.Type) []string {
+	if t == nil {
+		return found
+	}
+	if t.Kind == syntax.NamedType {
+		switch declared, _ := s.lookup(t.Text); declared.keyword {
+		case syntax.Class:
+			return append(found, t.Text)
+		case syntax.Alias:
+			return classesIn(found, s.limit(s.alias(t.Text).expanded()))
+		}
+	}
+	for _, item := range t.Items {
+		found = s.classesNamed(found, item)
+	}
+	return found
+}
+
+func classesIn(found []string, t *Type) []string {
 	if t.Kind == ClassKind {
 		return append(found, t.Name)
 	}
-	if t.Kind == AliasKind && intoAlias {
-		return s.classesIn(found, s.limit(s.alias(t.Name).expanded()), false)
-	}
 	for part := range t.parts {
-		found = s.classesIn(found, part, intoAlias)
+		found = classesIn(found, part)
 	}
 	return found
 }

@@ -1,17 +1,33 @@
 package syntax
 
 import (
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/bamltest/bamltest/internal/diag"
 )
 
-// value reads the value of key. The forms are tried in this order:
+// value reads the value of key. In a call it may be any expression, but BAML keeps only a literal.
+func (p *parser) value(key string) *Value {
+	if !p.inCall {
+		return p.literal(key)
+	}
+	c, start := p.peek(), p.pos
+	if strings.IndexByte("!-(", c) < 0 && p.text[start:p.wordEnd(start)] != "if" {
+		v := p.literal(key)
+		if !p.atOperator() && (!v.IsWord() || !strings.ContainsAny(v.Text, ".+*/%=!&|^")) {
+			return v
+		}
+	}
+	p.skipOperand()
+	v := &Value{Kind: ExpressionValue, Span: p.from(start), dropped: true}
+	p.report(diag.Warnf(v.Span, "BAML drops this expression, and a call that has it as an argument; write a string, a number with no sign, a list or a map"))
+	return v
+}
+
+// literal tries the forms in this order:
 //
 //	value = '{{' expression '}}' | map | list | number | rawString | quoted | call | unquoted
-func (p *parser) value(key string) *Value {
+func (p *parser) literal(key string) *Value {
 	c, start := p.peek(), p.pos
 	switch {
 	case c == '{' && p.byteAt(start+1) == '{':
@@ -31,7 +47,7 @@ func (p *parser) value(key string) *Value {
 		p.fail(p.here(), "a string takes double quotes")
 	}
 	if p.pos = p.numberEnd(); p.pos > start {
-		if next := p.byteAt(p.pos); isLetter(next) || strings.IndexByte("_-.:", next) >= 0 {
+		if next := p.byteAt(p.pos); isLetter(next) || strings.IndexByte("_-.:", next) >= 0 && (!p.inCall || !p.atOperator()) {
 			p.fail(p.from(start), "a value that starts with a digit must be a plain number; put quotes around text")
 		}
 		return &Value{Kind: NumberValue, Text: p.text[start:p.pos], Span: p.from(start)}
@@ -129,9 +145,9 @@ func (p *parser) mapEntry(m *Value) {
 	v := p.value(key.Text)
 	if !quoted && (key.Text == "true" || key.Text == "false" || key.Text == "null") {
 		p.report(diag.Warnf(key.Span, "BAML drops an entry whose key is %s; put quotes around the key", key.Text))
-		return
+	} else if !v.dropped {
+		m.Entries = append(m.Entries, Entry{key.Text, key.Span, v})
 	}
-	m.Entries = append(m.Entries, Entry{key.Text, key.Span, v})
 }
 
 // list = '[' [value {(',' | newline) value}] [','] ']'
@@ -144,7 +160,9 @@ func (p *parser) list(key string) *Value {
 		p.pos++
 	}
 	for !p.accept("]") {
-		v.Items = append(v.Items, p.value(key))
+		if item := p.value(key); !item.dropped {
+			v.Items = append(v.Items, item)
+		}
 		p.lineComment()
 		comma := p.accept(",")
 		at := p.from(p.pos - 1)
@@ -171,191 +189,11 @@ func (p *parser) call(name Name) *Value {
 	p.inCall = true
 	p.expect("(")
 	for more := !p.at(")"); more; more = p.accept(",") {
-		v.Items = append(v.Items, p.value(name.Text))
+		item := p.value(name.Text)
+		v.Items, v.dropped = append(v.Items, item), v.dropped || item.dropped
 	}
 	p.expect(")")
 	p.depth, p.inCall = p.depth-1, outer
 	v.Span = p.from(name.Span.Start)
 	return v
-}
-
-// quotedEnd returns where the quoted string that starts here ends. As in BAML, \" never ends it, even in \\".
-func (p *parser) quotedEnd() (end int, closed bool) {
-	i := p.pos + 1
-	for ; i < len(p.text) && !isNewline(p.text[i]); i++ {
-		if p.text[i] == '"' && p.text[i-1] != '\\' {
-			return i + 1, true
-		}
-	}
-	return i, false
-}
-
-// quoted returns what is between the quotes, as written.
-func (p *parser) quoted() string {
-	start := p.pos
-	end, closed := p.quotedEnd()
-	if p.pos = end; !closed {
-		p.fail(p.from(start), "this string has no closing quote on its line")
-	}
-	return p.text[start+1 : end-1]
-}
-
-func (p *parser) unescape(s string, start int) string {
-	if !strings.Contains(s, `\`) {
-		return s
-	}
-	var b strings.Builder
-	for {
-		before, after, _ := strings.Cut(s, `\`)
-		b.WriteString(before)
-		if after == "" {
-			return b.String()
-		}
-		if i := strings.IndexByte(`nrt0'"\`, after[0]); i >= 0 {
-			b.WriteByte("\n\r\t\x00'\"\\"[i])
-			s = after[1:]
-		} else if after[0] == 'x' {
-			code, err := strconv.ParseUint(after[1:min(3, len(after))], 16, 8)
-			if err != nil || len(after) < 3 {
-				p.fail(p.from(start), `\x takes two hexadecimal digits; write \\ for a backslash`)
-			}
-			b.WriteRune(rune(code))
-			s = after[3:]
-		} else {
-			b.WriteByte('\\')
-			s = after
-		}
-	}
-}
-
-// unquoted reads text up to a bracket, a comment or the like. After a quote mark, or in a call, a blank ends it too.
-func (p *parser) unquoted(key string) *Value {
-	start, oneWord := p.pos, p.inCall
-	for ; p.pos < len(p.text); p.pos++ {
-		c := p.text[p.pos]
-		blank := c == ' ' || c == '\t'
-		if strings.IndexByte("#@{}()[]<>,';\r\n", c) >= 0 || blank && oneWord || c == ' ' && strings.HasPrefix(p.text[p.pos:], " //") {
-			break
-		}
-		oneWord = oneWord || c == '"' && p.pos > start
-	}
-	if p.pos == start {
-		p.expected("a value for " + key)
-	}
-	v := &Value{Text: strings.TrimSpace(p.text[start:p.pos]), Span: p.from(start)}
-	v.Span.End = start + len(strings.TrimRight(v.Span.Text(), " \t"))
-	switch text := v.Text; {
-	case text == "true" || text == "false":
-		v.Kind = BoolValue
-	case text == "null":
-		v.Kind = NullValue
-	case strings.HasPrefix(text, "env.") && !strings.Contains(text, " "):
-		if v.Kind, v.Text = EnvValue, text[len("env."):]; p.inCall {
-			p.report(diag.Warnf(v.Span, "baml-cli cannot pass %s to a template string, and fails this test", text))
-		}
-	case strings.HasPrefix(text, `"`):
-		p.report(diag.Warnf(v.Span, `this string has no closing quote on its line, so BAML keeps its quote marks as text; use #"..."#`))
-	case strings.HasPrefix(text, "//"):
-		p.report(diag.Warnf(v.Span, "BAML reads this comment as a value of %s; move it", key))
-	case len(text) > 1 && (text[0] == '=' || text[0] == ':'):
-		p.report(diag.Warnf(v.Span, "BAML reads this %q as part of the value of %s", text[:1], key))
-	}
-	return v
-}
-
-// maxHashes is how many # may open a raw string.
-const maxHashes = 5
-
-func countHashes(s string) int {
-	s = s[:min(len(s), maxHashes)]
-	return len(s) - len(strings.TrimLeft(s, "#"))
-}
-
-func (p *parser) atRawString() bool {
-	return p.peek() == '#' && p.byteAt(p.pos+countHashes(p.text[p.pos:])) == '"'
-}
-
-func (p *parser) rawStringEnd() (end int, closed bool) {
-	closer := `"#####`[:1+countHashes(p.text[p.pos:])]
-	length := strings.Index(p.text[p.pos+len(closer):], closer)
-	if length < 0 {
-		return len(p.text), false
-	}
-	return p.pos + length + 2*len(closer), true
-}
-
-func (p *parser) rawString() *Value {
-	start := p.pos
-	end, closed := p.rawStringEnd()
-	if p.pos = end; !closed {
-		p.fail(p.from(start), "this raw string is not closed")
-	}
-	v := &Value{Span: p.from(start)}
-	v.Text = dedent(v.content().Text())
-	return v
-}
-
-// IsRaw reports whether v was written as #"..."#.
-func (v *Value) IsRaw() bool { return v.Span.Text()[0] == '#' }
-
-// IsWord reports whether v is a string without quotes.
-func (v *Value) IsWord() bool { return v.Kind == StringValue && !v.IsRaw() && v.Span.Text()[0] != '"' }
-
-// IsName reports whether v can name a constraint: it has no quotes or blanks, and no dash unless it has a dot.
-func (v *Value) IsName() bool {
-	return (v.IsWord() || v.Kind == NullValue) && !strings.Contains(v.Text, " ") &&
-		(!strings.Contains(v.Text, "-") || strings.Contains(v.Text, ".")) && v.Text != "env"
-}
-
-// Snippet returns the text of a raw string or, trimmed, of an expression, with its place.
-func (v *Value) Snippet() diag.Snippet {
-	if v.Kind != ExpressionValue {
-		return diag.Snippet{Text: v.Text, Origin: v.content()}
-	}
-	text := strings.TrimSpace(v.Text)
-	start := v.Span.Start + len("{{") + strings.Index(v.Text, text)
-	return diag.Snippet{Text: text, Origin: diag.Span{File: v.Span.File, Start: start, End: start + len(text)}}
-}
-
-// content returns a raw string from its first line that is not blank to its last character that is not white space.
-// BAML's grammar also drops the blanks that follow the opening quote.
-func (v *Value) content() diag.Span {
-	span := v.Span
-	quote := countHashes(span.Text()) + 1
-	span.Start, span.End = span.Start+quote, span.End-quote
-	span.End = span.Start + len(strings.TrimRightFunc(span.Text(), unicode.IsSpace))
-	span.Start = span.End - len(strings.TrimLeft(span.Text(), " \t"))
-	text := span.Text()
-	span.Start += strings.LastIndexAny(text[:len(text)-len(strings.TrimLeftFunc(text, unicode.IsSpace))], "\r\n") + 1
-	return span
-}
-
-// dedent removes the indent that all lines with text share, empties the others, and ends lines with LF.
-func dedent(s string) string {
-	indent := []rune(s[:len(s)-len(strings.TrimLeftFunc(s, unicode.IsSpace))])
-	prefix := string(indent)
-	for line := range strings.Lines(s) {
-		if !strings.HasPrefix(line, prefix) && strings.TrimSpace(line) != "" {
-			shared := 0
-			for _, r := range line {
-				if r != indent[shared] {
-					break
-				}
-				shared++
-			}
-			prefix = string(indent[:shared])
-		}
-	}
-	var b strings.Builder
-	b.Grow(len(s))
-	for line := range strings.Lines(s) {
-		line, more := strings.CutSuffix(line, "\n")
-		if strings.TrimSpace(line) != "" {
-			b.WriteString(strings.TrimSuffix(line[len(prefix):], "\r"))
-		}
-		if more {
-			b.WriteByte('\n')
-		}
-	}
-	return b.String()
 }

@@ -120,3 +120,21 @@ func (p *parser) skipExpression(name Name, what string, body bool) {
 		p.fail(name.Span, "%s has a bracket that is not closed", what)
 	}
 }
+
+func (p *parser) atOperator() bool {
+	return strings.IndexByte("+-*/%<>=!&|^[.", p.peek()) >= 0 && !p.at("//")
+}
+
+// skipOperand passes the rest of an expression that is an argument, an item or the value of an entry.
+func (p *parser) skipOperand() {
+	for depth := 0; p.pos < len(p.text); p.skipToken() {
+		switch c := p.text[p.pos]; {
+		case depth == 0 && strings.IndexByte(",)]}\r\n", c) >= 0:
+			return
+		case c == '(' || c == '[' || c == '{':
+			depth++
+		case c == ')' || c == ']' || c == '}':
+			depth--
+		}
+	}
+}

@@ -25,6 +25,8 @@ type Value struct {
 	Items   []*Value
 	Entries []Entry // of a map, as written: a key may repeat, and then the last wins
 	Span    diag.Span
+
+	dropped bool // BAML leaves it out of the list or map that it is written in
 }
 
 // An Entry is one key of a map or a block, with its value.
