@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,6 +20,7 @@ const (
 // A Module is the Go module that a folder is in.
 type Module struct {
 	Dir      string // the folder of its go.mod
+	Go       string // the version in its go line, if it has one
 	IsOurs   bool   // it is bamltest itself
 	Requires bool   // it requires bamltest
 	Replaces bool   // it says where the source of bamltest is
@@ -49,6 +51,7 @@ func readModule(path string) (*Module, error) {
 	}
 	return &Module{
 		Dir:      filepath.Dir(path),
+		Go:       cmp.Or(file.Go, &modfile.Go{}).Version,
 		IsOurs:   file.Module != nil && file.Module.Mod.Path == ModulePath,
 		Requires: slices.ContainsFunc(file.Require, func(r *modfile.Require) bool { return r.Mod.Path == ModulePath }),
 		Replaces: slices.ContainsFunc(file.Replace, func(r *modfile.Replace) bool { return r.Old.Path == ModulePath }),

@@ -2,6 +2,7 @@ package scaffold
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -24,6 +25,7 @@ const unreleased = "v0.0.0-00010101000000-000000000000"
 type goTests struct {
 	missing  string // if there is no package, what the user can do about it
 	vendored bool   // the module's vendor folder must be refreshed
+	away     string // the package's folder, if the project is outside its module
 }
 
 // findClone returns the folder of bamltest's source: the given one, else the one this program was built from, else "".
@@ -42,6 +44,12 @@ func findClone(given string) (string, error) {
 	return dir, err
 }
 
+// InClone reports whether dir is part of bamltest's own source, as its example and its starter are.
+func InClone(dir string) bool {
+	dir, err := filepath.Abs(dir)
+	return err == nil && cloneAt(dir) != ""
+}
+
 // cloneAt returns the root of the clone that dir is in, or "".
 func cloneAt(dir string) string {
 	if found, _ := codegen.FindModule(dir); found != nil && found.IsOurs {
@@ -55,7 +63,7 @@ func (s *setup) addGo(p *project.Project, clone string) (goTests, error) {
 	if _, err := exec.LookPath("go"); err != nil {
 		return goTests{missing: "install Go and run `bamltest init` again"}, nil
 	}
-	found, err := codegen.FindModule(s.root)
+	found, err := codegen.FindModule(cmp.Or(string(s.config.Out), s.root))
 	if err != nil {
 		return goTests{}, err
 	}
@@ -69,6 +77,10 @@ func (s *setup) addGo(p *project.Project, clone string) (goTests, error) {
 
 	var undo backup
 	undo.save(m.Dir, "go.mod", "go.sum")
+	goWork := workFile(m.Dir)
+	if goWork != "" {
+		undo.save(filepath.Dir(goWork), filepath.Base(goWork))
+	}
 	dir, changed, err := s.buildModule(p, m, found == nil, moduleEdits(m, clone), &undo)
 	if err != nil {
 		return goTests{}, errors.Join(
@@ -84,6 +96,12 @@ func (s *setup) addGo(p *project.Project, clone string) (goTests, error) {
 		s.report("created", goMod, detail)
 	case undo.differs(goMod):
 		s.report("updated", goMod, detail)
+		if now, _ := codegen.FindModule(m.Dir); now != nil && now.Go != m.Go {
+			s.report("raised", goMod, " to go "+now.Go+", which bamltest needs")
+		}
+	}
+	if goWork != "" && undo.differs(goWork) {
+		s.report("updated", goWork, "")
 	}
 	verb := "kept"
 	if changed {
@@ -91,7 +109,20 @@ func (s *setup) addGo(p *project.Project, clone string) (goTests, error) {
 	}
 	s.report(verb, dir, " ("+text.Count(len(p.Tests), "test")+")")
 	_, err = os.Stat(filepath.Join(m.Dir, "vendor", "modules.txt"))
-	return goTests{vendored: err == nil}, nil
+	tests := goTests{vendored: err == nil && undo.differs(goMod)}
+	if inside, _ := filepath.Rel(m.Dir, s.root); !filepath.IsLocal(inside) {
+		tests.away = dir
+	}
+	return tests, nil
+}
+
+// workFile returns the go.work that the go command uses in dir, or "".
+func workFile(dir string) string {
+	printed, _ := goCommand(dir, "env", "GOWORK").Output() // a go command that fails does so again, with a message
+	if path := strings.TrimSpace(string(printed)); path != "off" {
+		return path
+	}
+	return ""
 }
 
 // needsClone reports whether m does not yet say where bamltest comes from.
@@ -120,12 +151,12 @@ func moduleEdits(m codegen.Module, clone string) (flags []string) {
 // buildModule edits go.mod and writes the package. It returns the package's folder, and whether it changed.
 func (s *setup) buildModule(p *project.Project, m codegen.Module, isNew bool, edits []string, undo *backup) (string, bool, error) {
 	if isNew {
-		if err := runGo(m.Dir, "mod", "init", moduleName(m.Dir)); err != nil {
+		if err := run(goCommand(m.Dir, "mod", "init", moduleName(m.Dir))); err != nil {
 			return "", false, err
 		}
 	}
 	if len(edits) > 0 {
-		if err := runGo(m.Dir, append([]string{"mod", "edit"}, edits...)...); err != nil {
+		if err := run(goCommand(m.Dir, append([]string{"mod", "edit"}, edits...)...)); err != nil {
 			return "", false, err
 		}
 	}
@@ -141,17 +172,33 @@ func (s *setup) buildModule(p *project.Project, m codegen.Module, isNew bool, ed
 	if _, err := output.Write(); err != nil {
 		return "", false, err
 	}
-	builds := func() error {
-		return runGo(output.Dir, "list", "-mod=readonly", "-deps", "-test", ".", codegen.CommandPath)
-	}
-	if len(edits) == 0 && builds() == nil {
+	if len(edits) == 0 && loadTests(output.Dir, "-mod=readonly").Run() == nil {
 		return output.Dir, len(stale) > 0, nil
 	}
-	// With -e, a package of the user's that does not build yet, for want of baml_client, is no obstacle.
-	if err := runGo(m.Dir, "mod", "tidy", "-e"); err != nil {
-		return "", false, err
+	return output.Dir, len(stale) > 0, addRequirements(m.Dir, output.Dir, isNew)
+}
+
+// loadTests returns a command that loads all that go generate and go test need for the package in dir.
+func loadTests(dir, mode string) *exec.Cmd {
+	return goCommand(dir, "list", mode, "-deps", "-test", ".", codegen.CommandPath)
+}
+
+// addRequirements completes go.mod, go.sum and any go.work for the package in dir.
+func addRequirements(moduleDir, dir string, isNew bool) error {
+	// Tidying a user's module would drop what only a baml_client that is not generated yet imports.
+	add := loadTests(dir, "-mod=mod")
+	if isNew {
+		add = goCommand(moduleDir, "mod", "tidy", "-e")
 	}
-	return output.Dir, len(stale) > 0, builds()
+	add.Env = append(add.Environ(), "GOWORK=off")
+	err := run(add)
+	if err == nil && workFile(moduleDir) != "" {
+		err = run(goCommand(moduleDir, "work", "use", "."))
+	}
+	if err != nil {
+		return err
+	}
+	return run(loadTests(dir, "-mod=readonly"))
 }
 
 // moduleName returns a path for a new module that no package of the standard library has.
@@ -162,12 +209,17 @@ func moduleName(dir string) string {
 	return "example.com/app"
 }
 
-func runGo(dir string, args ...string) error {
-	var stderr bytes.Buffer
+func goCommand(dir string, args ...string) *exec.Cmd {
 	command := exec.Command("go", args...)
-	command.Dir, command.Stderr = dir, &stderr
+	command.Dir = dir
+	return command
+}
+
+func run(command *exec.Cmd) error {
+	var stderr bytes.Buffer
+	command.Stderr = &stderr
 	if err := command.Run(); err != nil {
-		return fmt.Errorf("go %s: %w\n%s", strings.Join(args, " "), err, text.Block("  ", stderr.String()))
+		return fmt.Errorf("%s: %w\n%s", strings.Join(command.Args, " "), err, text.Block("  ", stderr.String()))
 	}
 	return nil
 }

@@ -157,10 +157,13 @@ func (s *setup) advise(p *project.Project, tests goTests, starter bool) {
 		fmt.Fprint(s.out, "  bamltest new FUNCTION    # the project has no test block yet\n")
 	}
 	if tests.vendored {
-		fmt.Fprint(s.out, "  go mod vendor\n")
+		fmt.Fprint(s.out, "  go mod vendor    # go.mod has changed, so nothing builds until then\n")
 	}
 	fmt.Fprint(s.out, "  bamltest test\n")
-	if tests.missing == "" {
+	if tests.away != "" {
+		dir, _ := filepath.Rel(s.root, tests.away)
+		fmt.Fprintf(s.out, "  cd %s && go generate && go test\n", text.Line(text.ShellWord(dir)))
+	} else if tests.missing == "" {
 		fmt.Fprint(s.out, "  go generate ./... && go test ./...\n")
 	}
 }

@@ -138,3 +138,34 @@ client<llm> Local {
 		assert.Assert(t, cmp.Contains(workflow, name+": ${{ secrets."+name+" }}"))
 	}
 }
+
+func TestRequirementsThatNothingImportsYetAreKept(t *testing.T) {
+	root := save(t, function(""))
+	put(t, root, "go.mod", "module app\n\ngo 1.21\n\nrequire example.com/baml v0.1.0\n\nreplace example.com/baml => ./baml\n")
+	put(t, root, "baml/go.mod", "module example.com/baml\n")
+	said, err := initIn(t, root, scaffold.Options{Source: fakeClone(t, "package bamltest\n")})
+	assert.NilError(t, err)
+	assert.Assert(t, cmp.Contains(read(t, "go.mod"), "example.com/baml v0.1.0"))
+	assert.Assert(t, cmp.Contains(said, "raised   go.mod to go 1.26"))
+}
+
+func TestNewModuleJoinsTheGoWorkspace(t *testing.T) {
+	root := t.TempDir()
+	put(t, root, "go.work", "go 1.21\n")
+	t.Setenv("GOPROXY", "off")
+	t.Setenv("GOWORK", "")
+	t.Chdir(root)
+	assert.NilError(t, scaffold.Init(scaffold.Options{Dir: "app", Source: fakeClone(t, "package bamltest\n")}))
+	assert.Assert(t, cmp.Contains(read(t, "go.work"), "use ./app"))
+}
+
+func TestProjectOutsideItsModule(t *testing.T) {
+	root := save(t, function(""))
+	put(t, root, "bamltest.toml", "out = \"server/llm\"\n")
+	put(t, root, "server/go.mod", "module server\n\ngo 1.26\n")
+	said, err := initIn(t, root, scaffold.Options{Source: fakeClone(t, "package bamltest\n")})
+	assert.NilError(t, err)
+	assert.Equal(t, names(t, root), "baml_src bamltest.toml server")
+	assert.Assert(t, cmp.Contains(read(t, "server", "go.mod"), "tool "+codegen.CommandPath))
+	assert.Assert(t, cmp.Contains(said, "llm && go generate && go test\n"))
+}
