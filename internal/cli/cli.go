@@ -23,7 +23,7 @@ import (
 var version string
 
 type commands struct {
-	Version kong.VersionFlag `help:"Print the version."`
+	Version kong.VersionFlag `short:"V" help:"Print the version."`
 
 	Test       testCmd       `cmd:"" help:"Run tests."`
 	Generate   generateCmd   `cmd:"" help:"Write the Go tests of a project."`
@@ -85,10 +85,7 @@ func (a *app) run(args []string) error {
 		kong.Writers(a.stdout, a.stderr), kong.Exit(func(int) { panic(helpShown{}) }),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 120}),
 		kong.Vars{"version": "bamltest " + buildVersion()})
-	if len(args) == 0 {
-		args = []string{"--help"}
-	}
-	ctx, err := parser.Parse(args)
+	ctx, err := parser.Parse(respell(args, parser.Model))
 	if bad, ok := errors.AsType[*kong.ParseError](err); ok {
 		command := "bamltest"
 		if selected := bad.Context.Selected(); selected != nil {

@@ -1,12 +1,16 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/bamltest/bamltest/internal/codegen"
 	"github.com/bamltest/bamltest/internal/config"
+	"github.com/bamltest/bamltest/internal/project"
 	"github.com/bamltest/bamltest/internal/result"
 	"github.com/bamltest/bamltest/internal/text"
 )
@@ -52,6 +56,27 @@ func (cmd *generateCmd) Run(a *app) error {
 	changed, err := generated.Write()
 	if len(changed) > 0 {
 		say(a.stdout, fmt.Sprintf("%s: %s, %s changed", relative(generated.Dir), content, text.Count(len(changed), "file")))
+		if !cmd.NoTests {
+			a.mentionMissingSetup(p, generated.Dir)
+		}
 	}
 	return err
+}
+
+// mentionMissingSetup says what would keep go test from building the package in dir, or bamltest test from finding it.
+func (a *app) mentionMissingSetup(p *project.Project, dir string) {
+	if m, err := codegen.FindModule(dir); err == nil && (m == nil || !m.IsOurs && !m.Requires) {
+		say(a.stderr, "note: no go.mod here requires bamltest yet; bamltest init sets that up")
+	}
+	root := filepath.Dir(p.Dir)
+	c, err := config.Load(".", nil, root)
+	if err != nil {
+		return
+	}
+	expected, _ := os.Stat(cmp.Or(string(c.Out), filepath.Join(root, codegen.DefaultFolder)))
+	written, _ := os.Stat(dir)
+	if out, err := filepath.Rel(root, dir); err == nil && !os.SameFile(expected, written) {
+		say(a.stderr, fmt.Sprintf("note: for bamltest test to refresh this package and run its hooks, put out = %q in %s",
+			filepath.ToSlash(out), relative(filepath.Join(root, config.FileName))))
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	"github.com/bamltest/bamltest/internal/config"
 	"github.com/bamltest/bamltest/internal/cover"
@@ -57,9 +58,28 @@ func (a *app) outputs(root string, s *config.Settings) (*outputs, error) {
 	return o, nil
 }
 
-func (o *outputs) newConsole() *report.Console {
-	return report.NewConsole(o.people, styleFor(o.people, o.settings.Verbose))
+// newConsole returns a console that calls closed when it finds that nobody reads it any more.
+func (o *outputs) newConsole(closed func()) *report.Console {
+	return report.NewConsole(pipe{o.people, closed}, styleFor(o.people, o.settings.Verbose))
 }
+
+// A pipe is an output whose reader may leave early, as head does. That is no fault of the run's.
+type pipe struct {
+	file   *os.File
+	closed func()
+}
+
+func (p pipe) Write(data []byte) (int, error) {
+	n, err := p.file.Write(data)
+	if errors.Is(err, syscall.EPIPE) {
+		p.closed()
+		return len(data), nil
+	}
+	return n, err
+}
+
+// afterRun returns f for writing once there is no test left to stop.
+func afterRun(f *os.File) io.Writer { return pipe{f, func() {}} }
 
 // write writes every report but the console's. One that fails does not keep the others from being written.
 func (o *outputs) write(run *result.Run, suites []*suite) error {
@@ -80,9 +100,9 @@ func (o *outputs) write(run *result.Run, suites []*suite) error {
 	}
 	switch o.settings.OutputFormat {
 	case config.JSON:
-		errs = append(errs, report.JSON(o.app.stdout, run))
+		errs = append(errs, report.JSON(afterRun(o.app.stdout), run))
 	case config.GitHub:
-		errs = append(errs, report.GitHub(o.app.stdout, run, o.rootInRepository()))
+		errs = append(errs, report.GitHub(afterRun(o.app.stdout), run, o.rootInRepository()))
 	}
 	return errors.Join(errs...)
 }
@@ -92,7 +112,7 @@ func (o *outputs) writeCoverage(lcov io.Writer, run *result.Run, suites []*suite
 		tests := slices.DeleteFunc(slices.Clone(run.Tests), func(t *result.Test) bool { return t.Project != s.name })
 		measured := cover.Measure(s.session.Project, tests)
 		say(o.people, s.name)
-		if err := cmp.Or(measured.WriteTable(o.people), measured.WriteLCOV(lcov, filepath.ToSlash(relative(s.root())))); err != nil {
+		if err := cmp.Or(measured.WriteTable(afterRun(o.people)), measured.WriteLCOV(lcov, filepath.ToSlash(relative(s.root())))); err != nil {
 			return err
 		}
 	}

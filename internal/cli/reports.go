@@ -70,7 +70,7 @@ func (cmd *mergeCmd) Run(a *app) error {
 	if err != nil {
 		return a.cannotRun(cmd.OutputFormat, err)
 	}
-	console := out.newConsole()
+	console := out.newConsole(func() {})
 	for _, t := range run.Tests {
 		console.Finished(t)
 	}

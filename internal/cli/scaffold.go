@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/bamltest/bamltest/internal/scaffold"
 )
 
 type initCmd struct {
 	Source
-	CI    string `name:"ci" enum:",github,kubernetes" default:"" placeholder:"SERVICE" help:"Also write a sharded CI job: github or kubernetes."`
+	CI    string `name:"ci" placeholder:"SERVICE" help:"Also write a sharded CI job: github or kubernetes."`
 	Clone string `name:"source" placeholder:"DIR" help:"A clone of bamltest for go.mod to use (default: the one that this binary was built from)."`
 }
 
@@ -19,7 +22,15 @@ Examples:
 }
 
 func (cmd *initCmd) Run(a *app) error {
-	return scaffold.Init(scaffold.Options{Dir: cmd.From, CI: cmd.CI, Source: cmd.Clone, Out: a.stdout})
+	dir, notAProject := locate(cmd.From)
+	if notAProject != nil {
+		dir = cmd.From
+		_, chosen := a.flags["from"]
+		if near := slices.DeleteFunc(sourcesNear(dir), scaffold.InClone); len(near) > 0 && !chosen {
+			return fmt.Errorf("this folder has no baml_src, but there is %s\n%s\ngive --from . to start another project here", near[0], offer(near))
+		}
+	}
+	return scaffold.Init(scaffold.Options{Dir: dir, CI: cmd.CI, Source: cmd.Clone, Out: a.stdout})
 }
 
 type newCmd struct {

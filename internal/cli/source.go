@@ -37,7 +37,7 @@ func (t target) root() string { return filepath.Dir(t.dir) }
 
 // target finds the one project that --from names.
 func (a *app) target(from Source) (target, error) {
-	dir, err := project.Locate(from.From)
+	dir, err := locate(from.From)
 	if err != nil {
 		return target{}, err
 	}
@@ -74,9 +74,11 @@ type workspace struct {
 
 func (a *app) workspace(from Source) (*workspace, error) {
 	w := &workspace{root: from.From}
-	dir, notAProject := project.Locate(from.From)
+	dir, notAProject := locate(from.From)
 	if notAProject == nil {
 		w.root = relative(filepath.Dir(dir))
+	} else if info, err := os.Stat(from.From); err != nil || !info.IsDir() {
+		return nil, notAProject
 	}
 	var err error
 	if w.config, err = config.Load(".", a.flags, w.root); err != nil {
@@ -103,6 +105,10 @@ func (a *app) workspace(from Source) (*workspace, error) {
 			return nil, err
 		}
 		t.config.Shard = w.config.Shard
+		// Projects that shared a Go package would replace each other's tests.
+		if name != "." && len(roots) > 1 && t.config.Out == w.config.Out {
+			t.config.Out = ""
+		}
 		w.targets = append(w.targets, t)
 	}
 	return w, nil
@@ -111,8 +117,8 @@ func (a *app) workspace(from Source) (*workspace, error) {
 // projectRoots returns the folders that hold a baml_src, from the workspace's root, sorted.
 func (w *workspace) projectRoots() (roots []string, err error) {
 	for _, pattern := range w.config.Workspace {
-		pattern = strings.TrimSuffix(filepath.Clean(pattern), string(filepath.Separator)+"baml_src")
-		found, err := doublestar.FilepathGlob(filepath.Join(w.root, pattern, "baml_src"))
+		pattern = strings.TrimSuffix(filepath.Clean(pattern), string(filepath.Separator)+sourceFolder)
+		found, err := doublestar.FilepathGlob(filepath.Join(w.root, pattern, sourceFolder))
 		if err != nil || len(found) == 0 {
 			return nil, fmt.Errorf("%s: the workspace package %q has no baml_src", filepath.Join(w.root, config.FileName), pattern)
 		}
@@ -123,10 +129,10 @@ func (w *workspace) projectRoots() (roots []string, err error) {
 			switch {
 			case err != nil || !d.IsDir() || path == w.root:
 				return err
-			case d.Name() == "baml_src":
+			case d.Name() == sourceFolder:
 				roots = append(roots, path)
 				return fs.SkipDir
-			case strings.HasPrefix(d.Name(), ".") || slices.Contains([]string{"node_modules", "vendor", "site-packages", "testdata"}, d.Name()):
+			case holdsNoOwnProject(d.Name()):
 				return fs.SkipDir
 			}
 			return nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -65,7 +66,9 @@ func (s *suite) load() error {
 	if err != nil {
 		return err
 	}
-	if s.session, err = engine.Open(p, s.config, engine.Options{Control: &s.runner.control, Events: s}); err != nil {
+	c := *s.config // watch mode compares the original with the next one
+	c.Pattern = s.fromRoot(c.Pattern)
+	if s.session, err = engine.Open(p, &c, engine.Options{Control: &s.runner.control, Events: s}); err != nil {
 		return err
 	}
 	if s.tests, s.unmatched, err = s.session.Select(); err != nil {
@@ -120,6 +123,14 @@ func (s *suite) run(stopping <-chan struct{}) error {
 			s.lastRun.Add(t)
 		}
 	}
+	if binary != nil && s.lastRun == nil { // the checkout is read-only
+		scratch, err := os.MkdirTemp("", "bamltest")
+		if err != nil {
+			return err
+		}
+		defer os.RemoveAll(scratch)
+		binary.Path = filepath.Join(scratch, filepath.Base(binary.Path))
+	}
 	if binary != nil && r.control.Stopped() == "" {
 		if err := binary.Build(r.stopped); err != nil && r.stopped.Err() == nil {
 			return err
@@ -147,14 +158,11 @@ func (s *suite) prepareGoPackage() (*gotest.Binary, error) {
 		return nil, err
 	}
 	if !state.Current {
-		generated, err := codegen.Generate(p, out)
-		if err != nil {
+		if err := s.refreshGoPackage(); err != nil && state.HasUserFiles {
 			return nil, err
+		} else if err != nil {
+			say(s.runner.stderr, fmt.Sprintf("warning: the Go tests are stale, and cannot be refreshed: %v", err))
 		}
-		if _, err := generated.Write(); err != nil {
-			return nil, err
-		}
-		say(s.runner.stderr, "Refreshed the Go tests in "+relative(generated.Dir))
 		if state, err = codegen.Inspect(p, out); err != nil {
 			return nil, err
 		}
@@ -167,6 +175,17 @@ func (s *suite) prepareGoPackage() (*gotest.Binary, error) {
 		Path:     filepath.Join(s.root(), lastrun.Folder, "tests.exe"),
 		HostTest: state.AnyTest,
 	}, nil
+}
+
+func (s *suite) refreshGoPackage() error {
+	generated, err := codegen.Generate(s.session.Project, string(s.config.Out))
+	if err == nil {
+		_, err = generated.Write()
+	}
+	if err == nil {
+		say(s.runner.stderr, "Refreshed the Go tests in "+relative(generated.Dir))
+	}
+	return err
 }
 
 // shownWarnings is how many warnings may come before the results, unless all are asked for.
@@ -209,7 +228,7 @@ func (s *suite) Waiting(delta int) { s.runner.console.Waiting(delta) }
 // Finished implements [engine.Events].
 func (s *suite) Finished(t *result.Test) {
 	if t.Status != result.Passed {
-		t.Rerun = s.rerunCommand(t.ID)
+		t.Rerun = s.rerunCommand(t)
 	}
 	if s.lastRun != nil {
 		s.lastRun.Add(t)
@@ -222,8 +241,9 @@ func (s *suite) Finished(t *result.Test) {
 	r.results = append(r.results, t)
 }
 
-// rerunCommand returns the command that runs one case as this run did.
-func (s *suite) rerunCommand(id result.ID) string {
+// rerunCommand returns the command that gives one case's result again.
+func (s *suite) rerunCommand(t *result.Test) string {
+	id := t.ID
 	words := []string{"bamltest", "test"}
 	if from := relative(s.root()); from != "." {
 		words = append(words, "--from", from)
@@ -235,8 +255,12 @@ func (s *suite) rerunCommand(id result.ID) string {
 	if id.Row != "" {
 		words = append(words, "--row="+id.Row)
 	}
+	recorded := s.config.Mode == config.Record && (t.Status == result.Failed || t.Status == result.NeedsReview)
+	if recorded {
+		words = append(words, "--mode=auto") // the same reply again, at no cost
+	}
 	for _, name := range []string{"mode", "repeat", "min-pass-rate", "timeout", "dotenv", "dotenv-path", "out"} {
-		if given, ok := s.runner.flags[name]; ok {
+		if given, ok := s.runner.flags[name]; ok && (name != "mode" || !recorded) {
 			words = append(words, fmt.Sprintf("--%s=%v", name, given))
 		}
 	}

@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"sync"
@@ -13,6 +15,7 @@ import (
 	"github.com/bamltest/bamltest/internal/interrupt"
 	"github.com/bamltest/bamltest/internal/report"
 	"github.com/bamltest/bamltest/internal/result"
+	"github.com/bamltest/bamltest/internal/text"
 )
 
 type testCmd struct {
@@ -52,6 +55,7 @@ func (cmd *testCmd) Run(a *app) error {
 	}
 	c := newCanceller()
 	defer interrupt.Handle(c.stop, func() { c.abort(engine.Aborted) })()
+	defer interrupt.SurviveClosedPipe()()
 	if w.config.Watch {
 		return cmd.watch(a, w, outputs, c)
 	}
@@ -103,7 +107,7 @@ type runner struct {
 }
 
 func (cmd *testCmd) newRunner(a *app, w *workspace, out *outputs, c *canceller) *runner {
-	return &runner{app: a, canceller: c, cmd: cmd, workspace: w, console: out.newConsole(), started: time.Now()}
+	return &runner{app: a, canceller: c, cmd: cmd, workspace: w, console: out.newConsole(c.stop), started: time.Now()}
 }
 
 func (r *runner) problem(t target, err error) {
@@ -142,8 +146,6 @@ func (r *runner) outcome(tests []*result.Test, suites []*suite) *result.Run {
 		RequireHumanEval: c.RequireHumanEval == nil || *c.RequireHumanEval, PassIfNoTests: c.PassIfNoTests,
 		DurationMS: float64(time.Since(r.started).Microseconds()) / 1000,
 	}
-	// With nothing left to fail, --failed has done its job.
-	run.PassIfNoTests = run.PassIfNoTests || r.cmd.Failed && slices.ContainsFunc(suites, func(s *suite) bool { return len(s.tests) > 0 })
 	if err := errors.Join(r.problems...); err != nil {
 		run.Error = err.Error()
 	}
@@ -162,5 +164,18 @@ func (r *runner) summarize(run *result.Run) {
 	r.console.Close()
 	for _, err := range r.problems {
 		r.complain(err)
+	}
+	r.mentionUnreadDotenv(run)
+}
+
+// mentionUnreadDotenv explains a variable that is missing although the project's own .env may have it.
+func (r *runner) mentionUnreadDotenv(run *result.Run) {
+	c, beside := r.workspace.config, filepath.Join(r.workspace.root, ".env")
+	if c.All || !c.Dotenv || c.DotenvPath != "" || beside == c.DotenvFile ||
+		!slices.ContainsFunc(run.Tests, func(t *result.Test) bool { return t.Cause != "" }) {
+		return
+	}
+	if info, err := os.Stat(beside); err == nil && !info.IsDir() {
+		say(r.stderr, "note: only the current folder's .env is read; for the project's, add --dotenv-path "+text.ShellWord(beside))
 	}
 }

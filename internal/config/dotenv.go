@@ -28,7 +28,7 @@ func (c *Config) readDotenv(workDir string) error {
 	}
 	source, err := files.ReadText(c.DotenvFile, maxFileBytes)
 	if err != nil {
-		return err
+		return fmt.Errorf("reading the .env file: %w", err)
 	}
 	if c.DotenvVars, err = godotenv.Unmarshal(asBAMLReadsIt(source)); err != nil {
 		// The library's message quotes the rest of the file, keys and all.

@@ -5,6 +5,7 @@ package e2e
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -107,4 +108,22 @@ func TestAnInterruptedTestBinaryDoesNotPass(t *testing.T) {
 	assert.NilError(t, p.Process.Signal(syscall.SIGTERM))
 	assert.Equal(t, p.exitCode(), 1, p.output())
 	assert.Check(t, cmp.Contains(p.output(), "the run was interrupted"))
+}
+
+func TestAClosedPipeStopsTheRunAndLosesNoCall(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	var tests strings.Builder
+	for i := range 2000 {
+		tests.WriteString(sayTest(fmt.Sprint("T", i), "SLEEP 30ms ok"))
+	}
+	s.write("baml_src/tests.baml", tests.String())
+	p := s.run(0, "sh", "-c", `{ "$0" test --mode record --junit; echo "exit $?" >&2; } | true`, filepath.Join(binDir, "bamltest"))
+	assert.Equal(t, p.output(), "exit 3\n")
+	recordings, err := filepath.Glob(s.path("baml_recordings/*.json"))
+	assert.NilError(t, err)
+	assert.Equal(t, int64(len(recordings)), s.provider.requests.Load())
+	junit, err := os.ReadFile(s.path("junit-report.xml"))
+	assert.NilError(t, err)
+	assert.Check(t, cmp.Contains(string(junit), "<skipped"))
 }

@@ -39,3 +39,11 @@ func Handle(stop, abort func()) (release func()) {
 	}()
 	return func() { close(released) }
 }
+
+// SurviveClosedPipe makes a write to a closed standard output an error. By default it ends the process at once,
+// and with it the calls in flight and the reports.
+func SurviveClosedPipe() (release func()) {
+	unread := make(chan os.Signal, 1)
+	signal.Notify(unread, syscall.SIGPIPE)
+	return func() { signal.Stop(unread) }
+}
