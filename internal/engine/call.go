@@ -53,8 +53,7 @@ func (r *sampleRun) answer(ctx context.Context, fn *project.Function, request ll
 		}
 		if recorded := r.tape.take(wanted); recorded != nil {
 			answer = wanted.answer(recorded)
-			answer.Notes, err = r.caller.Accept(request, answer.Client, answer.FinishReason, answer.Text)
-			return answer, true, err
+			return answer, true, r.caller.Accept(request, answer.Client, answer.FinishReason)
 		}
 		if r.Config.Mode == config.Replay {
 			return nil, false, r.miss(wanted)

@@ -69,7 +69,7 @@ func (id identity) answer(recorded *recording.Call) *llm.Answer {
 	m := id.member(recorded.Client, recorded.Model)
 	return &llm.Answer{
 		Client: m.Client, Provider: m.Provider, Model: m.Model, Prompt: m.Prompt,
-		Text: recorded.Reply, FinishReason: recorded.FinishReason, Usage: recorded.Usage,
+		Text: recorded.Reply, FinishReason: recorded.FinishReason, Usage: recorded.Usage, Notes: recorded.Notes,
 		Latency:  time.Duration(recorded.LatencyMS) * time.Millisecond,
 		Attempts: []result.Attempt{{Client: m.Client, LatencyMS: recorded.LatencyMS}},
 	}
@@ -127,7 +127,7 @@ func (r *sampleRun) request(wanted identity, client, model string) recording.Cal
 func (r *sampleRun) record(wanted identity, answer *llm.Answer) {
 	call := r.request(wanted, answer.Client, answer.Model)
 	call.Reply, call.FinishReason = r.secrets.Mask(answer.Text), answer.FinishReason
-	call.Usage, call.LatencyMS = answer.Usage, answer.Latency.Milliseconds()
+	call.Usage, call.LatencyMS, call.Notes = answer.Usage, answer.Latency.Milliseconds(), answer.Notes
 	r.tape.after, r.tape.changed = append(r.tape.after, call), true
 }
 

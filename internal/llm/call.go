@@ -45,6 +45,7 @@ type failure struct {
 	cause      provider.Cause
 	retryAfter time.Duration
 	unsent     bool // the request could not be made, so trying it again is no use
+	awsRetries bool // the provider is Bedrock, and BAML's AWS library would send the request again
 	final      bool // no other attempt follows
 }
 
@@ -89,12 +90,10 @@ func (c *Caller) Do(ctx context.Context, call Call) (*Answer, error) {
 
 func (r *run) accept(t *target, reply *provider.Reply) error {
 	r.answer.Text, r.answer.FinishReason, r.answer.Usage = reply.Text, reply.FinishReason, reply.Usage
-	notes, err := r.caller.accept(t, reply.FinishReason, reply.Text)
-	r.answer.Notes = append(r.answer.Notes, notes...)
-	for _, note := range reply.Notes {
+	for _, note := range reply.Notes() {
 		r.answer.Notes = append(r.answer.Notes, r.caller.clean(note))
 	}
-	return err
+	return r.caller.accept(t, reply.FinishReason)
 }
 
 // try makes one step of the plan. If it fails and fallsBack is set, another client is next.
@@ -132,21 +131,13 @@ func (r *run) persist(t *target, route *route, body *provider.Body, fallsBack bo
 		} else if again := r.backOff(t, route.limiter, failed, tries); again {
 			continue
 		}
-		if failed == nil || t.Client.Provider != "aws-bedrock" || tries >= bedrockTries || !awsRetries(failed) {
+		if failed == nil || !failed.awsRetries || failed.final || tries >= bedrockTries {
 			return reply, failed
 		}
 		if err := sleep(r.ctx, backoff(tries)); err != nil {
 			return nil, &failure{err: err}
 		}
 	}
-}
-
-func awsRetries(f *failure) bool {
-	switch f.status {
-	case http.StatusInternalServerError, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
-		return true
-	}
-	return f.cause == provider.Throttled && !f.final
 }
 
 // backOff deals with a throttled request, and reports whether to send it again. A managed one is left to the plan.

@@ -176,8 +176,10 @@ var dialects = []struct {
 	{"enerateContent", "STOP", geminiReply, []string{geminiReply}},
 	{"/messages", "end_turn", anthropicReply, anthropicEvents},
 	{"awPredict", "end_turn", anthropicReply, anthropicEvents},
-	{"/responses", "completed", `{"status":"STOP","output":[{"type":"message","content":[{"text":TEXT}]}],"usage":{"input_tokens":11,"output_tokens":7}}`,
-		[]string{`{"type":"response.output_text.delta","delta":TEXT}`, `{"type":"response.STOP","response":{"usage":{"input_tokens":11,"output_tokens":7}}}`}},
+	{"/responses", "completed", responsesReply, []string{
+		`{"type":"response.output_text.delta","item_id":"i","output_index":0,"content_index":0,"sequence_number":0,"delta":TEXT}`,
+		`{"type":"response.STOP","sequence_number":1,"response":` + responsesReply + `}`,
+	}},
 	{"/transcriptions", "", `{"text":TEXT,"usage":{"input_tokens":11,"output_tokens":7}}`,
 		[]string{`{"type":"transcript.text.done","text":TEXT,"usage":{"input_tokens":11,"output_tokens":7}}`}},
 	{"", "stop", `{"model":"m","choices":[{"index":0,"message":{"role":"assistant","content":TEXT},"finish_reason":"STOP"}],"usage":{"prompt_tokens":11,"completion_tokens":7,"total_tokens":18}}`,
@@ -186,13 +188,15 @@ var dialects = []struct {
 
 const (
 	geminiReply    = `{"candidates":[{"content":{"parts":[{"text":TEXT}]},"finishReason":"STOP"}],"usageMetadata":{"promptTokenCount":11,"candidatesTokenCount":5,"thoughtsTokenCount":2}}`
-	anthropicReply = `{"content":[{"type":"text","text":TEXT}],"stop_reason":"STOP","usage":{"input_tokens":8,"cache_read_input_tokens":3,"output_tokens":7}}`
+	anthropicReply = `{"id":"i","type":"message","role":"assistant","model":"m","content":[{"type":"text","text":TEXT}],"stop_reason":"STOP","usage":{"input_tokens":8,"cache_read_input_tokens":3,"output_tokens":7}}`
+	responsesReply = `{"id":"r","object":"response","model":"m","status":"STOP","output":[{"type":"message","content":[{"type":"output_text","text":TEXT}]}],"usage":{"input_tokens":11,"output_tokens":7,"total_tokens":18}}`
 )
 
 var anthropicEvents = []string{
 	`{"type":"message_start","message":{"usage":{"input_tokens":11,"output_tokens":1}}}`,
-	`{"type":"content_block_delta","delta":{"type":"text_delta","text":TEXT}}`,
+	`{"type":"content_block_delta","index":0,"delta":{"type":"text_delta","text":TEXT}}`,
 	`{"type":"message_delta","delta":{"stop_reason":"STOP"},"usage":{"output_tokens":7}}`,
+	`{"type":"message_stop"}`,
 }
 
 // speak answers in the dialect of path. The text is a JSON string.

@@ -64,23 +64,21 @@ func (c *Caller) draft(ctx context.Context, t *target, call Call) ([]prompt.Mess
 	return messages, body, nil
 }
 
-// Accept treats a recorded reply of the named model client as Do treats a live one: it applies the client's
-// finish-reason list, and returns the notes that follow from the reason and the text.
-func (c *Caller) Accept(call Call, client, finishReason, text string) (notes []string, err error) {
+// Accept applies the finish-reason list of the named model client to a recorded reply, as Do does to a live one.
+func (c *Caller) Accept(call Call, client, finishReason string) error {
 	for _, member := range modelClients(call.Client, map[*project.Client]bool{}) {
 		if member.Name == client {
-			return c.accept(c.target(member, call.Env, provider.Canonical), finishReason, text)
+			return c.accept(c.target(member, call.Env, provider.Canonical), finishReason)
 		}
 	}
-	return nil, fmt.Errorf("client %s has no member %s", call.Client.Name, client)
+	return fmt.Errorf("client %s has no member %s", call.Client.Name, client)
 }
 
-func (c *Caller) accept(t *target, finishReason, text string) ([]string, error) {
-	notes, err := t.Accept(finishReason, text)
-	if err != nil {
-		return nil, c.failed(t, err)
+func (c *Caller) accept(t *target, finishReason string) error {
+	if err := t.Accept(finishReason); err != nil {
+		return c.failed(t, err)
 	}
-	return notes, nil
+	return nil
 }
 
 // A Preview is a request as people see it. Credentials are masked, and an unset variable is $NAME.

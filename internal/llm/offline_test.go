@@ -98,10 +98,8 @@ func TestIdentifyAndAcceptMembers(t *testing.T) {
 	assert.ErrorContains(t, identities[0].Err, "client A: NOBODY is not set")
 	assert.NilError(t, identities[1].Err)
 
-	notes, err := caller.Accept(call, "A", "length", "Half")
-	assert.NilError(t, err)
-	assert.Equal(t, len(notes), 1)
-	_, err = caller.Accept(call, "B", "length", "Half")
+	assert.NilError(t, caller.Accept(call, "A", "length"))
+	err = caller.Accept(call, "B", "length")
 	assert.Error(t, err, `client B: the finish reason "length" is not on its finish_reason_allow_list`)
 }
 

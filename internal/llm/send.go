@@ -66,7 +66,8 @@ func (c *Caller) send(ctx context.Context, t *target, route *route, body *provid
 		return nil, failed
 	}
 	defer response.Body.Close()
-	if response.StatusCode/100 != 2 {
+	// BAML takes any success for a stream, and only 200 for a whole reply.
+	if response.StatusCode/100 != 2 || !t.Streams() && response.StatusCode != http.StatusOK {
 		next.set(errorBodyTime, "the provider's message")
 		return nil, c.refusal(t, response)
 	}
@@ -124,6 +125,7 @@ func (c *Caller) refusal(t *target, response *http.Response) *failure {
 	data, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBodySize)) // the status is the news; any of the body helps
 	body := string(data)
 	f := &failure{status: response.StatusCode, cause: provider.Classify(response.StatusCode, response.Header, body)}
+	f.awsRetries = t.Client.Provider == "aws-bedrock" && provider.AWSRetries(f.status, response.Header, body)
 	err := statusError(f.status, provider.Message(c.options.Secrets.Mask(body)))
 	switch f.cause {
 	case provider.BadKey:

@@ -59,6 +59,9 @@ func readAnthropic(r *reading, message object) error {
 	if !blocks.IsArray() {
 		return unreadable("content")
 	}
+	if err := require(message, "id", "type", "role", "model", "usage.input_tokens", "usage.output_tokens"); err != nil {
+		return err
+	}
 	r.finish(message.Get("stop_reason").Str)
 	r.readAnthropicUsage(message.Get("usage"))
 	var texts []string
@@ -82,6 +85,9 @@ func readAnthropicEvent(r *reading, event object) error {
 	switch event.Get("type").Str {
 	case "content_block_delta":
 		if delta := event.Get("delta"); delta.Get("type").Str == "text_delta" {
+			if err := require(event, "index"); err != nil {
+				return err
+			}
 			r.text.WriteString(delta.Get("text").Str)
 		}
 	case "message_start":
@@ -89,6 +95,8 @@ func readAnthropicEvent(r *reading, event object) error {
 	case "message_delta":
 		r.finish(event.Get("delta.stop_reason").Str)
 		r.readAnthropicUsage(event.Get("usage"))
+		// BAML skips this event if a count is missing, so it must not be the last. We take its stop reason all the same.
+		r.lastSkip = require(event, "usage.input_tokens", "usage.output_tokens")
 	case "message_stop":
 		r.end()
 	case "error":

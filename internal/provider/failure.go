@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 	"strconv"
@@ -65,6 +66,20 @@ func Classify(status int, header http.Header, body string) Cause {
 		return Throttled
 	}
 	return OtherCause
+}
+
+// AWSRetries reports whether BAML's AWS library repeats a request by itself after this response.
+// It knows throttling by the error's type, not by the status.
+func AWSRetries(status int, header http.Header, body string) bool {
+	switch status {
+	case http.StatusInternalServerError, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
+		return true
+	}
+	kind := header.Get("X-Amzn-Errortype")
+	if kind == "" && valid(body) {
+		kind = cmp.Or(gjson.Get(body, "code").Str, gjson.Get(body, "__type").Str)
+	}
+	return strings.Contains(kind, "Throttl") || strings.Contains(kind, "TooManyRequests") || strings.Contains(kind, "ModelNotReady")
 }
 
 // RetryAfter returns how long a throttled response asks its caller to wait, or 0 if it does not say.

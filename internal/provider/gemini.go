@@ -193,8 +193,18 @@ func (r *reading) readCandidate(reply object, needs string) ([]object, error) {
 	if slices.ContainsFunc(parts, func(part object) bool { return part.Get("text").Type != gjson.String }) {
 		return nil, unreadable("text in one of its parts")
 	}
+	for _, rating := range candidate.Get("safetyRatings").ForEach {
+		if category := rating.Get("category"); present(category) && !isKnownHarm(category.Str) {
+			return nil, unreadable("known category in its safety rating " + category.Str)
+		}
+	}
 	r.finish(candidate.Get("finishReason").Str)
 	return parts, nil
+}
+
+func isKnownHarm(category string) bool {
+	known := []string{"UNSPECIFIED", "HATE_SPEECH", "DANGEROUS_CONTENT", "HARASSMENT", "SEXUALLY_EXPLICIT"}
+	return slices.Contains(known, strings.TrimPrefix(category, "HARM_CATEGORY_"))
 }
 
 func readGoogleEvent(r *reading, chunk object) error {

@@ -124,23 +124,14 @@ func (m *Model) Arrange(messages []prompt.Message) []prompt.Message {
 	return messages
 }
 
-// Accept applies the client's finish-reason list to a reply, and returns notes on what the reply may have lost.
-func (m *Model) Accept(finishReason, text string) (notes []string, err error) {
+// Accept applies the client's finish-reason list to a reply.
+func (m *Model) Accept(finishReason string) error {
 	listed := slices.ContainsFunc(m.finishes.names, func(name string) bool { return strings.EqualFold(name, finishReason) })
-	if finishReason != "" && listed == m.finishes.except {
-		if listed {
-			return nil, fmt.Errorf("the finish reason %q is on its finish_reason_deny_list", finishReason)
-		}
-		return nil, fmt.Errorf("the finish reason %q is not on its finish_reason_allow_list", finishReason)
+	switch {
+	case finishReason == "" || listed != m.finishes.except:
+		return nil
+	case listed:
+		return fmt.Errorf("the finish reason %q is on its finish_reason_deny_list", finishReason)
 	}
-	switch strings.ToLower(finishReason) {
-	case "length", "max_tokens", "max_output_tokens", "model_context_window_exceeded", "incomplete":
-		notes = append(notes, fmt.Sprintf("the reply was cut short by a token limit (finish reason %q)", finishReason))
-	case "content_filter", "content_filtered", "guardrail_intervened", "refusal", "safety", "recitation", "blocklist", "prohibited_content", "spii":
-		notes = append(notes, fmt.Sprintf("the reply was refused or cut short by a filter (finish reason %q)", finishReason))
-	}
-	if text == "" {
-		notes = append(notes, `the reply has no text: BAML reads a refusal or a tool call as ""`)
-	}
-	return notes, nil
+	return fmt.Errorf("the finish reason %q is not on its finish_reason_allow_list", finishReason)
 }

@@ -179,6 +179,10 @@ func readChatObject(r *reading, reply object, messageKey string) error {
 			choices = field
 		case "usage":
 			usage = field
+		case "id":
+			if present(field) && field.Type != gjson.String {
+				return unreadable("string as the id")
+			}
 		case "error":
 			if present(field) {
 				return reported(reply)
@@ -191,8 +195,8 @@ func readChatObject(r *reading, reply object, messageKey string) error {
 	if model.Type != gjson.String {
 		return unreadable("model")
 	}
-	if usage.IsObject() && !usage.Get("total_tokens").Exists() {
-		return unreadable("usage.total_tokens")
+	if err := checkOpenAIUsage(usage); err != nil {
+		return err
 	}
 	r.readOpenAIUsage(usage)
 	for _, choice := range choices.ForEach {
@@ -243,6 +247,22 @@ func readChoice(r *reading, document string, choice object, messageKey string) e
 	r.finish(finish.Str)
 	if present(text) && r.refusal.Len() == 0 {
 		r.frame = frame{document[:text.Index], document[text.Index+len(text.Raw):]}
+	}
+	return nil
+}
+
+// checkOpenAIUsage fails unless usage is absent or has each count once: to BAML, its two names are one field.
+func checkOpenAIUsage(usage object) error {
+	if !usage.IsObject() {
+		return nil
+	}
+	for _, names := range [][2]string{{"prompt_tokens", "input_tokens"}, {"completion_tokens", "output_tokens"}} {
+		if present(usage.Get(names[0])) == present(usage.Get(names[1])) {
+			return unreadable("single usage." + names[0] + " or usage." + names[1])
+		}
+	}
+	if !present(usage.Get("total_tokens")) {
+		return unreadable("usage.total_tokens")
 	}
 	return nil
 }

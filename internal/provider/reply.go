@@ -29,7 +29,23 @@ var (
 type Reply struct {
 	Text, FinishReason string
 	Usage              *result.Usage // nil if the provider did not say
-	Notes              []string      // what the response held and Text lacks
+
+	losses []string // what the response held and Text lacks
+}
+
+// Notes says what the reply may have lost.
+func (r *Reply) Notes() []string {
+	var notes []string
+	switch strings.ToLower(r.FinishReason) {
+	case "length", "max_tokens", "max_output_tokens", "model_context_window_exceeded", "incomplete":
+		notes = append(notes, fmt.Sprintf("the reply was cut short by a token limit (finish reason %q)", r.FinishReason))
+	case "content_filter", "content_filtered", "guardrail_intervened", "refusal", "safety", "recitation", "blocklist", "prohibited_content", "spii":
+		notes = append(notes, fmt.Sprintf("the reply was refused or cut short by a filter (finish reason %q)", r.FinishReason))
+	}
+	if r.Text == "" {
+		notes = append(notes, `the reply has no text: BAML reads a refusal or a tool call as ""`)
+	}
+	return append(notes, r.losses...)
 }
 
 type object = gjson.Result
@@ -87,6 +103,16 @@ type unreadable string
 
 func (u unreadable) Error() string { return "no " + string(u) }
 
+// require returns the first of paths that has no value in o, as an error.
+func require(o object, paths ...string) error {
+	for _, path := range paths {
+		if !present(o.Get(path)) {
+			return unreadable(path)
+		}
+	}
+	return nil
+}
+
 // reported returns the error that a reply holds although its status is a success.
 func reported(reply object) error {
 	return fmt.Errorf("the provider reported an error: %s", Message(reply.Raw))
@@ -140,13 +166,13 @@ func (m *Model) Read(body io.Reader, account Account, onEvent func()) (*Reply, e
 	}
 	r.Text = r.text.String()
 	if r.refusal.Len() > 0 {
-		r.Notes = append(r.Notes, "the model refused: "+r.refusal.String())
+		r.losses = append(r.losses, "the model refused: "+r.refusal.String())
 	}
 	if r.dropped > 0 {
-		r.Notes = append(r.Notes, fmt.Sprintf("BAML reads only the first part of this provider's reply, so it dropped %d more with text", r.dropped))
+		r.losses = append(r.losses, fmt.Sprintf("BAML reads only the first part of this provider's reply, so it dropped %d more with text", r.dropped))
 	}
 	if r.skipped > 0 {
-		r.Notes = append(r.Notes, fmt.Sprintf("BAML skips the events of a stream that it cannot read; this one had %d", r.skipped))
+		r.losses = append(r.losses, fmt.Sprintf("BAML skips the events of a stream that it cannot read; this one had %d", r.skipped))
 	}
 	return &r.Reply, nil
 }

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/bamltest/bamltest/internal/prompt"
@@ -43,6 +44,11 @@ func responsesMedia(a *attachment) (*value.Map, error) {
 	return a.refuse("the Responses API")
 }
 
+// checkResponse fails if BAML cannot read a response, whether it is the whole reply or in the last event.
+func checkResponse(response object) error {
+	return cmp.Or(require(response, "id", "object", "status", "model", "output"), checkOpenAIUsage(response.Get("usage")))
+}
+
 func readResponse(r *reading, response object) error {
 	status, output := response.Get("status").Str, response.Get("output")
 	switch {
@@ -50,6 +56,9 @@ func readResponse(r *reading, response object) error {
 		return reported(response)
 	case !output.IsArray():
 		return unreadable("output")
+	}
+	if err := checkResponse(response); err != nil {
+		return err
 	}
 	r.finish(status)
 	r.readOpenAIUsage(response.Get("usage"))
@@ -81,6 +90,9 @@ func readResponse(r *reading, response object) error {
 func readResponseEvent(r *reading, event object) error {
 	switch event.Get("type").Str {
 	case "response.output_text.delta":
+		if err := require(event, "item_id", "output_index", "content_index", "sequence_number"); err != nil {
+			return err
+		}
 		r.text.WriteString(event.Get("delta").Str)
 	case "response.output_text.done":
 		if r.text.Len() == 0 {
@@ -94,6 +106,9 @@ func readResponseEvent(r *reading, event object) error {
 		r.refusal.WriteString(event.Get("delta").Str)
 	case "response.completed", "response.incomplete":
 		response := event.Get("response")
+		if err := cmp.Or(require(event, "sequence_number"), checkResponse(response)); err != nil {
+			return err
+		}
 		if text := response.Get("output.0.content.0.text").Str; text != "" {
 			r.text.Reset()
 			r.text.WriteString(text)

@@ -22,6 +22,13 @@ func encodeCalls(calls []Call) value.List {
 		if c.Usage != nil {
 			m.Set("usage", value.NewMap(2).Set("input_tokens", value.Int(c.Usage.Input)).Set("output_tokens", value.Int(c.Usage.Output)))
 		}
+		if len(c.Notes) > 0 {
+			notes := make(value.List, len(c.Notes))
+			for j, note := range c.Notes {
+				notes[j] = value.String(note)
+			}
+			m.Set("notes", notes)
+		}
 		list[i] = m.Set("latency_ms", value.Int(c.LatencyMS))
 	}
 	return list
@@ -80,6 +87,8 @@ func decodeCall(fields gjson.Result) (Call, error) {
 		case "usage":
 			input, output := field.Get("input_tokens"), field.Get("output_tokens")
 			c.Usage, valid = &result.Usage{Input: input.Int(), Output: output.Int()}, input.Type == gjson.Number && output.Type == gjson.Number
+		case "notes":
+			c.Notes, valid = decodeNotes(field)
 		case "latency_ms":
 			c.LatencyMS, valid = field.Int(), field.Type == gjson.Number
 		}
@@ -94,4 +103,15 @@ func decodeCall(fields gjson.Result) (Call, error) {
 		return c, errors.New(`has no "digest"`)
 	}
 	return c, nil
+}
+
+func decodeNotes(list gjson.Result) (notes []string, valid bool) {
+	for _, item := range list.Array() {
+		note, isText := casefile.Text(item)
+		if !isText {
+			return nil, false
+		}
+		notes = append(notes, note)
+	}
+	return notes, list.IsArray()
 }

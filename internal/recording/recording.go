@@ -31,6 +31,7 @@ type Call struct {
 	Reply, FinishReason string
 	Usage               *result.Usage // nil if the provider did not say
 	LatencyMS           int64
+	Notes               []string // on what the response held and Reply lacks, such as a refusal
 }
 
 // A Store is the recordings of one project. Goroutines and processes may share them.

@@ -36,6 +36,7 @@ func sample() *recording.Recording {
 			Reply: "{\r\n  \"name\": \"Ada\"\n}\n", FinishReason: "stop", Usage: &result.Usage{Input: 12, Output: 7}, LatencyMS: 640,
 		}, {
 			Function: "IsPolite", Client: "Judge", Provider: "ollama", Model: "llama3", Digest: "7d793037a076", Request: request("Polite?"), Reply: "true",
+			Notes: []string{"the model refused: no"},
 		}},
 	}
 }
