@@ -3,6 +3,7 @@ package bamltest
 import (
 	"flag"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -21,6 +22,12 @@ var keepOutOfCache = sync.OnceFunc(func() {
 		_ = log.Close()
 	}
 })
+
+// keepAllRunsOutOfCache does the same from init, by taking away the flag that names the log. It covers a run in which
+// -run selects no generated test, whose "ok" would otherwise outlive the adding of a test block.
+func keepAllRunsOutOfCache() {
+	os.Args = slices.DeleteFunc(os.Args, func(arg string) bool { return strings.HasPrefix(arg, "-test.testlogfile=") })
+}
 
 // testFlag returns the value of one of go test's flags, or "" outside a test binary.
 func testFlag(name string) string {

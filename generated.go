@@ -38,6 +38,7 @@ func Declare(tests ...string) bool {
 // If the project is invalid, or its tests are not the declared ones, Open ends the test binary with a message.
 // No test could report that instead: a -run filter may select only the test that is missing.
 func Open(dir string) {
+	keepAllRunsOutOfCache()
 	if err := open(filepath.FromSlash(dir)); err != nil {
 		fmt.Fprintln(os.Stderr, text.Block("", err.Error()))
 		os.Exit(1)
@@ -133,8 +134,6 @@ func Run(t *testing.T, function, test string) {
 }
 
 // NoTests is the one test of a project that has none. It is for generated code.
-// Without it, go test would answer from its cache after the first test block is added.
 func NoTests(t *testing.T) {
-	keepOutOfCache()
 	t.Skip("baml_src has no test blocks")
 }

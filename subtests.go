@@ -3,6 +3,7 @@ package bamltest
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"regexp"
 	"runtime/debug"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/bamltest/bamltest/internal/config"
 	"github.com/bamltest/bamltest/internal/engine"
 	"github.com/bamltest/bamltest/internal/result"
 	"github.com/bamltest/bamltest/internal/summary"
@@ -121,5 +123,12 @@ func rerunCommand(testName string) string {
 	for i, level := range levels {
 		levels[i] = "^" + regexp.QuoteMeta(level) + "$"
 	}
-	return fmt.Sprintf("go test -run %s %s", text.ShellWord(strings.Join(levels, "/")), text.ShellWord(packagePath()))
+	// Without its mode, the rerun of a replay would call the model.
+	var variables strings.Builder
+	for _, setting := range append(config.Decisive(), "client", "require-human-eval") {
+		if given := os.Getenv(config.Variable(setting)); given != "" {
+			fmt.Fprintf(&variables, "%s=%s ", config.Variable(setting), text.ShellWord(given))
+		}
+	}
+	return fmt.Sprintf("%sgo test -run %s %s", &variables, text.ShellWord(strings.Join(levels, "/")), text.ShellWord(packagePath()))
 }

@@ -256,12 +256,16 @@ func (s *suite) rerunCommand(t *result.Test) string {
 		words = append(words, "--row="+id.Row)
 	}
 	recorded := s.config.Mode == config.Record && (t.Status == result.Failed || t.Status == result.NeedsReview)
-	if recorded {
-		words = append(words, "--mode=auto") // the same reply again, at no cost
-	}
-	for _, name := range []string{"mode", "repeat", "min-pass-rate", "timeout", "dotenv", "dotenv-path", "out"} {
-		if given, ok := s.runner.flags[name]; ok && (name != "mode" || !recorded) {
-			words = append(words, fmt.Sprintf("--%s=%v", name, given))
+	for _, name := range append(config.Decisive(), "out") {
+		given := os.Getenv(config.Variable(name))
+		if flag, ok := s.runner.flags[name]; ok {
+			given = fmt.Sprint(flag)
+		}
+		if name == "mode" && recorded {
+			given = string(config.Auto) // the same reply again, at no cost
+		}
+		if given != "" {
+			words = append(words, "--"+name+"="+given)
 		}
 	}
 	for i, word := range words {

@@ -85,9 +85,19 @@ func (s *Settings) applyFlags(flags Flags) error {
 	return nil
 }
 
+// Variable returns the name of the environment variable that holds a setting.
+func Variable(setting string) string {
+	return "BAMLTEST_" + strings.ToUpper(strings.ReplaceAll(setting, "-", "_"))
+}
+
+// Decisive returns the settings that a command must repeat to give a case the same result.
+func Decisive() []string {
+	return []string{"mode", "repeat", "min-pass-rate", "timeout", "dotenv", "dotenv-path"}
+}
+
 func (c *Config) readEnv(workDir string) error {
 	for name, field := range c.fields() {
-		variable := "BAMLTEST_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
+		variable := Variable(name)
 		typed, _ := c.Env(variable)
 		if typed == "" {
 			continue
