@@ -3,6 +3,7 @@ package diag
 
 import (
 	"fmt"
+	"slices"
 	"sort"
 	"strings"
 	"sync"
@@ -73,22 +74,41 @@ func NewSnippet(path, text string) Snippet {
 	return Snippet{text, Span{&File{Path: path, Text: text}, 0, len(text)}}
 }
 
-// Span returns the place in the file of the bytes Text[start:end].
-func (s Snippet) Span(start, end int) Span {
-	from := s.offset(start)
-	return Span{s.Origin.File, from, max(from, s.offset(end))}
+// Span returns the place in the file of the bytes Text[start:end]. It reads the whole snippet.
+func (s Snippet) Span(start, end int) Span { return s.Spans()(start, end) }
+
+// Spans returns [Snippet.Span] for many calls: it reads the snippet once.
+func (s Snippet) Spans() func(start, end int) Span {
+	origin := s.Origin.Text()
+	var ends, originEnds []int
+	if len(origin) != len(s.Text) {
+		ends, originEnds = lineEnds(s.Text), lineEnds(origin)
+	}
+	offset := func(at int) int {
+		if ends == nil {
+			return s.Origin.Start + at
+		}
+		n, _ := slices.BinarySearch(ends, at)
+		line, lineStart := min(n, len(originEnds)-1), 0
+		if line > 0 {
+			lineStart = originEnds[line-1] + 1
+		}
+		width := len(strings.TrimSuffix(origin[lineStart:originEnds[line]], "\r"))
+		return s.Origin.Start + lineStart + max(0, width-(ends[n]-at))
+	}
+	return func(start, end int) Span {
+		from := offset(start)
+		return Span{s.Origin.File, from, max(from, offset(end))}
+	}
 }
 
-func (s Snippet) offset(at int) int {
-	origin := s.Origin.Text()
-	if len(origin) == len(s.Text) {
-		return s.Origin.Start + at
+// lineEnds returns the offset of each line feed, and then the length.
+func lineEnds(text string) []int {
+	var ends []int
+	end := -1
+	for line := range strings.SplitSeq(text, "\n") {
+		end += len(line) + 1
+		ends = append(ends, end)
 	}
-	lineStart := 0
-	for range strings.Count(s.Text[:at], "\n") {
-		lineStart += strings.IndexByte(origin[lineStart:], '\n') + 1
-	}
-	line, _, _ := strings.Cut(origin[lineStart:], "\n")
-	rest, _, _ := strings.Cut(s.Text[at:], "\n")
-	return s.Origin.Start + lineStart + max(0, len(strings.TrimSuffix(line, "\r"))-len(rest))
+	return ends
 }

@@ -77,8 +77,9 @@ func (t *Template) Branches() []Branch { return slices.Clone(t.placedBranches())
 
 func (t *Template) placedBranches() []Branch {
 	t.branchOnce.Do(func() {
+		span := t.Source.Spans()
 		for _, a := range t.arms {
-			t.branches = append(t.branches, Branch{t.Span(a.at), a.kind})
+			t.branches = append(t.branches, Branch{span(a.at.Start, a.at.End), a.kind})
 		}
 	})
 	return t.branches
