@@ -21,7 +21,7 @@ const maxBadRows = 10
 func (l *linter) arguments(t *project.Test) {
 	hasRows := l.data[t] != ""
 	args, err := prompt.Arguments(l.input(t, func(name string) bool {
-		v := written(t.Args, name)
+		v := t.Args.Get(name)
 		return v == nil && hasRows || v != nil && readsEnv(v)
 	}))
 	l.addError(err)
@@ -33,7 +33,7 @@ func (l *linter) arguments(t *project.Test) {
 		}
 	}
 	for _, param := range t.Function.Params {
-		v := written(t.Args, param.Name)
+		v := t.Args.Get(param.Name)
 		if v == nil {
 			continue
 		}
@@ -57,16 +57,6 @@ func (l *linter) input(t *project.Test, ignore func(name string) bool) prompt.In
 		in.Test.Args = slices.DeleteFunc(slices.Clone(t.Args), ignoredArg)
 	}
 	return in
-}
-
-// written returns the last value of key, or nil.
-func written(entries []syntax.Entry, key string) *syntax.Value {
-	for _, e := range slices.Backward(entries) {
-		if e.Key == key {
-			return e.Value
-		}
-	}
-	return nil
 }
 
 func readsEnv(v *syntax.Value) bool {
@@ -123,7 +113,7 @@ func (l *linter) extraArgument(t *project.Test, e syntax.Entry) {
 	if l.blockParams[blockParam{t.Block, e.Key}] {
 		return
 	}
-	if meant := diag.Nearest(e.Key, paramNames(t.Function.Params)); meant != "" && written(t.Args, meant) == nil {
+	if meant := diag.Nearest(e.Key, paramNames(t.Function.Params)); meant != "" && t.Args.Get(meant) == nil {
 		l.add(diag.Errorf(e.KeySpan, "%s has no parameter %q (did you mean %q?)", t.FunctionName, e.Key, meant))
 	} else {
 		l.add(diag.Warnf(e.KeySpan, "%s has no parameter %q, so this argument is ignored", t.FunctionName, e.Key))
@@ -156,7 +146,7 @@ func (l *linter) inside(arg value.Value, v *syntax.Value) {
 		}
 	case *value.Media:
 		if err := l.missing(arg); err != nil {
-			l.add(diag.Errorf(written(v.Entries, "file").Span, "%v", err))
+			l.add(diag.Errorf(v.Entries.Get("file").Span, "%v", err))
 		}
 	}
 }
@@ -197,10 +187,10 @@ func (l *linter) rows(t *project.Test) {
 	bad := 0
 	for _, row := range rows {
 		if err := l.row(t, row, path.Dir(file)); err != nil {
-			if l.addError(err); bad == maxBadRows-1 {
+			l.addError(err)
+			if bad++; bad == maxBadRows {
 				return
 			}
-			bad++
 		}
 	}
 }
@@ -211,7 +201,7 @@ func (l *linter) row(t *project.Test, row dataset.Row, dir string) error {
 	}
 	in := l.input(t, func(name string) bool { // the block's own arguments have been checked
 		_, inRow := row.Args.Get(name)
-		return !inRow && written(t.Args, name) != nil
+		return !inRow && t.Args.Get(name) != nil
 	})
 	in.Overrides, in.Dir = row.Args, dir
 	args, err := prompt.Arguments(in)

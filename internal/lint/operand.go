@@ -71,10 +71,7 @@ func (r *reading) formsOnce(o operand, entered map[string]bool, visit func(t *pr
 }
 
 func (r *reading) hasCheck(t *project.Type) bool {
-	isCheck := func(c *project.Constraint) bool { return !c.Assert }
-	return slices.ContainsFunc(t.Constraints, isCheck) ||
-		t.Kind == project.ClassKind && slices.ContainsFunc(r.schema.Class(t.Name).Constraints, isCheck) ||
-		t.Kind == project.EnumKind && slices.ContainsFunc(r.schema.Enum(t.Name).Constraints, isCheck)
+	return project.HasCheck(t.Constraints) || project.HasCheck(r.schema.BlockConstraints(t))
 }
 
 // item returns an item of o, if that can only be a list.

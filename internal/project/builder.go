@@ -17,7 +17,7 @@ func (s *scope) canExtend(d *syntax.TypeDecl) bool {
 	first, repeated := s.names[extensionPrefix+name]
 	switch {
 	case !ok:
-		s.errorf(d.Name.Span, "the project has no %s %q%s", d.Keyword, name, s.suggest(name, s.parent.namesOf(d.Keyword)))
+		s.errorf(d.Name.Span, "the project has no %s %q%s", d.Keyword, name, s.suggest(name, s.parent.declaredAs(d.Keyword)))
 	case declared.keyword != d.Keyword:
 		s.errorf(d.Name.Span, "dynamic %s cannot extend %s %s", d.Keyword, declared.keyword, name)
 	case d.Keyword == syntax.Class && !base.Class(name).Dynamic, d.Keyword == syntax.Enum && !base.Enum(name).Dynamic:

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"iter"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/bamltest/bamltest/internal/diag"
@@ -92,21 +93,8 @@ func (c *checker) suggest(name string, candidates iter.Seq[string]) string {
 	return diag.Suggest(name, candidates)
 }
 
-// keys are the entries of a block or a map.
-type keys []syntax.Entry
-
-// get returns the last value of key, or nil.
-func (k keys) get(key string) *syntax.Value {
-	for _, e := range slices.Backward(k) {
-		if e.Key == key {
-			return e.Value
-		}
-	}
-	return nil
-}
-
 // keysOf returns the entries of b, which may have only the known keys.
-func (c *checker) keysOf(b *syntax.Block, known ...string) keys {
+func (c *checker) keysOf(b *syntax.Block, known ...string) syntax.Entries {
 	once := b.Keyword == syntax.Test || b.Keyword == syntax.Generator
 	var seen uint
 	for _, e := range b.Entries {
@@ -133,7 +121,7 @@ func (c *checker) unknownKey(e syntax.Entry, owner string, known []string) {
 
 // require returns the value of key in b, or notes that it is missing.
 func (c *checker) require(b *syntax.Block, key string) *syntax.Value {
-	v := keys(b.Entries).get(key)
+	v := b.Entries.Get(key)
 	if v == nil {
 		c.errorf(b.Name.Span, "%s %s has no %s", b.Keyword, b.Name.Text, key)
 	}
@@ -182,4 +170,16 @@ func (c *checker) isOneOf(what string, v *syntax.Value, choices ...string) bool 
 	}
 	c.errorf(v.Span, "unknown %s %q%s", what, v.Text, hint)
 	return false
+}
+
+// integer returns v, and whether it is there and a whole number.
+func (c *checker) integer(what string, v *syntax.Value) (int, bool) {
+	if !c.is(syntax.NumberValue, what, v) {
+		return 0, false
+	}
+	n, err := strconv.Atoi(v.Text)
+	if err != nil {
+		c.errorf(v.Span, "%s must be a whole number", what)
+	}
+	return n, err == nil
 }

@@ -5,7 +5,6 @@ import (
 	"iter"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/bamltest/bamltest/internal/diag"
@@ -122,12 +121,12 @@ func endlessCycles(clients []*Client) (endless [][]*Client) {
 
 func (c *checker) defineClient(client *Client, b *syntax.Block) {
 	entries := c.keysOf(b, "provider", "retry_policy", "options")
-	if v := entries.get("retry_policy"); c.is(syntax.StringValue, "retry_policy", v) {
+	if v := entries.Get("retry_policy"); c.is(syntax.StringValue, "retry_policy", v) {
 		if client.Retry = c.retries[v.Text]; client.Retry == nil {
 			c.errorf(v.Span, "unknown retry policy %q%s", v.Text, c.suggest(v.Text, maps.Keys(c.retries)))
 		}
 	}
-	if v := entries.get("options"); c.is(syntax.MapValue, "options", v) {
+	if v := entries.Get("options"); c.is(syntax.MapValue, "options", v) {
 		client.Options = v.Entries
 	}
 	provider := c.require(b, "provider")
@@ -138,62 +137,4 @@ func (c *checker) defineClient(client *Client, b *syntax.Block) {
 		client.Provider = provider.Text
 		options{c, client, client.Options}.check()
 	}
-}
-
-func (c *checker) retryPolicy(b *syntax.Block) *RetryPolicy {
-	policy := &RetryPolicy{Name: b.Name.Text, DelayMS: 200, Multiplier: 1, MaxDelayMS: 200}
-	if b.Broken {
-		return policy
-	}
-	entries := c.keysOf(b, "max_retries", "strategy", "options")
-	c.is(syntax.MapValue, "options", entries.get("options"))
-	policy.MaxRetries = c.count("max_retries", c.require(b, "max_retries"), 0)
-	v := entries.get("strategy")
-	if !c.is(syntax.MapValue, "strategy", v) {
-		return policy
-	}
-	strategy := keys(v.Entries)
-	policy.DelayMS = c.count("delay_ms", strategy.get("delay_ms"), policy.DelayMS)
-	policy.MaxDelayMS = policy.DelayMS
-	switch kind := strategy.get("type"); {
-	case kind == nil:
-		c.errorf(v.Span, "a strategy needs a type: constant_delay or exponential_backoff")
-	case !c.isOneOf("strategy type", kind, "constant_delay", "exponential_backoff"):
-	case kind.Text == "exponential_backoff":
-		policy.Multiplier, policy.MaxDelayMS = 1.5, c.count("max_delay_ms", strategy.get("max_delay_ms"), 10_000)
-		if v := strategy.get("multiplier"); c.is(syntax.NumberValue, "multiplier", v) {
-			policy.Multiplier, _ = strconv.ParseFloat(v.Text, 64) // too many digits give infinity, which the longest delay caps
-		}
-	default:
-		for _, key := range []string{"multiplier", "max_delay_ms"} {
-			if v := strategy.get(key); v != nil {
-				c.errorf(v.Span, "constant_delay takes no %s; use exponential_backoff", key)
-			}
-		}
-	}
-	return policy
-}
-
-// integer returns v, and whether it is there and a whole number.
-func (c *checker) integer(what string, v *syntax.Value) (int, bool) {
-	if !c.is(syntax.NumberValue, what, v) {
-		return 0, false
-	}
-	n, err := strconv.Atoi(v.Text)
-	if err != nil {
-		c.errorf(v.Span, "%s must be a whole number", what)
-	}
-	return n, err == nil
-}
-
-// count returns v, or fallback if it is missing. BAML turns a negative number into a huge one, which nobody means.
-func (c *checker) count(what string, v *syntax.Value, fallback int) int {
-	n, ok := c.integer(what, v)
-	if !ok {
-		return fallback
-	}
-	if n < 0 {
-		c.warnf(v.Span, "%s is negative: bamltest takes 0, and BAML a huge number", what)
-	}
-	return max(n, 0)
 }

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"hash/maphash"
 	"slices"
 	"strconv"
 
@@ -140,12 +139,9 @@ func (s *scope) named(t *syntax.Type, within *aliasState) *Type {
 }
 
 func (s *scope) unknownType(t *syntax.Type) {
+	// The names are gathered only if suggest, which has a limit, asks for them.
 	s.errorf(t.Span, "unknown type %q%s", t.Text, s.suggest(t.Text, func(yield func(string) bool) {
-		for _, name := range slices.AppendSeq(slices.Clone(builtinTypes), s.namesOf(syntax.Class, syntax.Enum, syntax.Alias)) {
-			if !yield(name) {
-				return
-			}
-		}
+		slices.Values(slices.AppendSeq(slices.Clone(builtinTypes), s.declaredAs(syntax.Class, syntax.Enum, syntax.Alias)))(yield)
 	}))
 }
 
@@ -157,11 +153,11 @@ func union(span diag.Span, types []*Type) *Type {
 	seen, absorbed := map[uint64]bool{}, map[uint64]bool{}
 	for _, t := range types {
 		flat := []*Type{t}
-		if t.Kind == UnionKind && !hasCheck(t.Constraints) {
+		if t.Kind == UnionKind && !HasCheck(t.Constraints) {
 			flat = t.Members
 		}
 		for _, m := range flat {
-			if id := m.identity(); m.Kind == NullKind {
+			if id := m.Hash(); m.Kind == NullKind {
 				null = m.at(m.Span, nil)
 			} else if !seen[id] {
 				seen[id] = true
@@ -181,46 +177,6 @@ func union(span diag.Span, types []*Type) *Type {
 		return members[0]
 	}
 	return measured(&Type{Kind: UnionKind, Members: members, Span: span})
-}
-
-func hasCheck(constraints []*Constraint) bool {
-	return slices.ContainsFunc(constraints, func(c *Constraint) bool { return !c.Assert })
-}
-
-// parts yields the types that t is directly made of.
-func (t *Type) parts(yield func(*Type) bool) {
-	if t.Key != nil && !yield(t.Key) || t.Elem != nil && !yield(t.Elem) {
-		return
-	}
-	slices.Values(t.Members)(yield)
-}
-
-var shapeSeed = maphash.MakeSeed()
-
-func mix(hash uint64, text string, other uint64) uint64 {
-	return maphash.Comparable(shapeSeed, [...]uint64{hash, maphash.String(shapeSeed, text), other})
-}
-
-// measured fills in the shape, size and depth of a new type.
-func measured(t *Type) *Type {
-	name := t.Name
-	if t.Kind == LiteralKind {
-		name = literalText(t.Literal)
-	}
-	t.shape, t.size, t.depth = mix(0, name, uint64(t.Kind)), 1, 1
-	for part := range t.parts {
-		t.shape, t.size, t.depth = mix(t.shape, "", part.identity()), t.size+part.size+len(part.Constraints), max(t.depth, part.depth+1)
-	}
-	return t
-}
-
-// identity is a hash of t with its constraints.
-func (t *Type) identity() uint64 {
-	hash := t.shape
-	for _, c := range t.Constraints {
-		hash = mix(mix(hash, c.Name+strconv.FormatBool(c.Assert), 0), c.Source, 0)
-	}
-	return hash
 }
 
 // checkMapKeys works on the type as written, because BAML allows no alias as a key.

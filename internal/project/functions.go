@@ -84,7 +84,7 @@ func (c *checker) holdsCheck(t *Type) bool {
 		c.checked = c.checkedTypes()
 	}
 	found := false
-	t.walk(func(t *Type) { found = found || hasCheck(t.Constraints) || c.checked[t.Name] })
+	t.walk(func(t *Type) { found = found || HasCheck(t.Constraints) || c.checked[t.Name] })
 	return found
 }
 
@@ -94,7 +94,7 @@ func (c *checker) checkedTypes() map[string]bool {
 	users := map[string][]string{}
 	note := func(owner string, t *Type) {
 		t.walk(func(t *Type) {
-			if hasCheck(t.Constraints) {
+			if HasCheck(t.Constraints) {
 				direct = append(direct, owner)
 			}
 			if t.Kind == ClassKind || t.Kind == AliasKind {
@@ -111,12 +111,4 @@ func (c *checker) checkedTypes() map[string]bool {
 		note(name, alias.Type)
 	}
 	return reachable(direct, func(name string) []string { return users[name] })
-}
-
-// walk visits t and all that it is made of, but does not enter declared types.
-func (t *Type) walk(visit func(*Type)) {
-	visit(t)
-	for part := range t.parts {
-		part.walk(visit)
-	}
 }

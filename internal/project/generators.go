@@ -20,10 +20,10 @@ func (c *checker) generators(blocks []*syntax.Block) {
 func (c *checker) generator(b *syntax.Block) {
 	entries := c.keysOf(b, "output_type", "output_dir", "version", "default_client_mode", "on_generate", "project", "client_package_name", "module_format")
 	for _, key := range []string{"output_dir", "on_generate", "client_package_name"} {
-		c.isSetting(key, entries.get(key))
+		c.isSetting(key, entries.Get(key))
 	}
-	c.isOneOf("default_client_mode", entries.get("default_client_mode"), "sync", "async")
-	c.isOneOf("module_format", entries.get("module_format"), "cjs", "esm")
+	c.isOneOf("default_client_mode", entries.Get("default_client_mode"), "sync", "async")
+	c.isOneOf("module_format", entries.Get("module_format"), "cjs", "esm")
 	if output := c.require(b, "output_type"); c.isOneOf("output_type", output, "go", "python/pydantic", "python/pydantic/v1",
 		"typescript", "typescript/react", "ruby/sorbet", "rust", "rest/openapi", "boundary-cloud") {
 		switch output.Text {
@@ -35,7 +35,7 @@ func (c *checker) generator(b *syntax.Block) {
 			c.python = true
 		}
 	}
-	switch version := entries.get("version"); {
+	switch version := entries.Get("version"); {
 	case version == nil:
 		c.warnf(b.Name.Span, "baml-cli generate refuses a generator without a version")
 	case !c.is(syntax.StringValue, "version", version):

@@ -40,7 +40,7 @@ func Locate(from string) (dir string, err error) {
 
 // Load reads and checks the project in dir, a baml_src folder. The error is a [diag.List] of all that is wrong.
 func Load(dir string) (*Project, error) {
-	found, err := walk(dir)
+	found, err := list(dir)
 	if err != nil {
 		return nil, diag.List{{Message: err.Error()}}
 	}
@@ -73,7 +73,7 @@ func Load(dir string) (*Project, error) {
 // A listing holds slash paths from baml_src.
 type listing struct{ sources, data, links []string }
 
-func walk(dir string) (found listing, err error) {
+func list(dir string) (found listing, err error) {
 	// The separator makes the walk enter baml_src even if it is a link.
 	root := filepath.Clean(dir) + string(filepath.Separator)
 	err = filepath.WalkDir(root, func(full string, entry fs.DirEntry, err error) error {

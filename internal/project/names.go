@@ -48,8 +48,8 @@ func (s *scope) lookup(name string) (declaration, bool) {
 	return s.parent.lookup(name)
 }
 
-// namesOf yields the names that were declared with one of the keywords.
-func (s *scope) namesOf(keywords ...syntax.Keyword) iter.Seq[string] {
+// declaredAs yields the names that were declared with one of the keywords.
+func (s *scope) declaredAs(keywords ...syntax.Keyword) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for at := s; at != nil; at = at.parent {
 			for name, d := range at.names {

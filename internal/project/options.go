@@ -12,7 +12,7 @@ import (
 type options struct {
 	*checker
 	client *Client
-	keys
+	syntax.Entries
 }
 
 func (o options) check() {
@@ -33,7 +33,7 @@ func (o options) check() {
 	}
 	o.roles()
 	o.textMap("headers")
-	o.is(syntax.BoolValue, "supports_streaming", o.get("supports_streaming"))
+	o.is(syntax.BoolValue, "supports_streaming", o.Get("supports_streaming"))
 	o.textList("finish_reason_allow_list")
 	o.textList("finish_reason_deny_list")
 	o.exclusive("finish_reason_allow_list", "finish_reason_deny_list")
@@ -47,9 +47,9 @@ func (o options) strategy() {
 	known := []string{"strategy", "http"}
 	if o.client.Provider == "round-robin" {
 		known = append(known, "start")
-		o.integer("start", o.get("start"))
+		o.integer("start", o.Get("start"))
 	}
-	o.only(o.keys, "a "+o.client.Provider+" client", known)
+	o.only(o.Entries, "a "+o.client.Provider+" client", known)
 	o.timeouts("total_timeout_ms")
 	o.needOne("strategy")
 	for _, v := range o.filledList("strategy") {
@@ -65,7 +65,7 @@ func (o options) strategy() {
 func (o options) openAI() {
 	o.texts("base_url", "api_key")
 	o.textMap("query_params")
-	o.isOneOf("client_response_type", o.get("client_response_type"), "openai", "openai-responses", "openai-transcription", "anthropic", "google", "vertex")
+	o.isOneOf("client_response_type", o.Get("client_response_type"), "openai", "openai-responses", "openai-transcription", "anthropic", "google", "vertex")
 	switch o.client.Provider {
 	case "openai-generic":
 		o.needOne("base_url")
@@ -74,7 +74,7 @@ func (o options) openAI() {
 		o.needOne("base_url", "resource_name")
 		o.exclusive("base_url", "resource_name")
 		o.exclusive("base_url", "deployment_id")
-		if o.get("resource_name") != nil {
+		if o.Get("resource_name") != nil {
 			o.needOne("deployment_id")
 		}
 	}
@@ -87,7 +87,7 @@ func (o options) vertex() {
 	o.needOne("location", "base_url")
 	o.exclusive("location", "base_url")
 	o.exclusive("credentials", "credentials_content")
-	if v := o.get("credentials"); v != nil && v.Kind != syntax.MapValue {
+	if v := o.Get("credentials"); v != nil && v.Kind != syntax.MapValue {
 		o.isText("credentials", v)
 	}
 }
@@ -95,14 +95,14 @@ func (o options) vertex() {
 func (o options) bedrock() {
 	texts := []string{"model", "model_id", "region", "access_key_id", "secret_access_key", "session_token", "profile", "endpoint_url"}
 	o.texts(texts...)
-	o.only(o.keys, "an aws-bedrock client", append(texts, "inference_configuration", "additional_model_request_fields",
+	o.only(o.Entries, "an aws-bedrock client", append(texts, "inference_configuration", "additional_model_request_fields",
 		"allowed_roles", "default_role", "remap_roles", "allowed_role_metadata", "supports_streaming",
 		"finish_reason_allow_list", "finish_reason_deny_list", "media_url_handler", "http"))
 	o.needOne("model", "model_id")
 	o.exclusive("model", "model_id")
 	o.block("additional_model_request_fields")
 	inference := options{o.checker, o.client, o.block("inference_configuration", "max_tokens", "temperature", "top_p", "stop_sequences")}
-	if v := inference.get("max_tokens"); v != nil && v.Kind == syntax.NumberValue { // BAML ignores one of another kind
+	if v := inference.Get("max_tokens"); v != nil && v.Kind == syntax.NumberValue { // BAML ignores one of another kind
 		o.integer("max_tokens", v)
 	}
 	inference.textList("stop_sequences")
@@ -119,13 +119,13 @@ func (o options) roles() {
 			o.errorf(role.Span, "role %q is not in allowed_roles (%.200s)", role.Text, strings.Join(allowed, ", "))
 		}
 	}
-	if v := o.get("default_role"); o.isText("default_role", v) {
+	if v := o.Get("default_role"); o.isText("default_role", v) {
 		isAllowed(v)
 	}
 	for _, e := range o.textMap("remap_roles") {
 		isAllowed(&syntax.Value{Text: e.Key, Span: e.KeySpan})
 	}
-	if v := o.get("allowed_role_metadata"); v != nil && v.Kind == syntax.ListValue {
+	if v := o.Get("allowed_role_metadata"); v != nil && v.Kind == syntax.ListValue {
 		o.textList("allowed_role_metadata")
 	} else {
 		o.isText("allowed_role_metadata", v)
@@ -142,12 +142,12 @@ func (o options) timeouts(known ...string) {
 
 func (o options) texts(names ...string) {
 	for _, name := range names {
-		o.isText(name, o.get(name))
+		o.isText(name, o.Get(name))
 	}
 }
 
 func (o options) textList(name string) []*syntax.Value {
-	v := o.get(name)
+	v := o.Get(name)
 	if !o.is(syntax.ListValue, name, v) {
 		return nil
 	}
@@ -155,13 +155,13 @@ func (o options) textList(name string) []*syntax.Value {
 }
 
 func (o options) filledList(name string) []*syntax.Value {
-	if v := o.get(name); v != nil && v.Kind == syntax.ListValue && len(v.Items) == 0 {
+	if v := o.Get(name); v != nil && v.Kind == syntax.ListValue && len(v.Items) == 0 {
 		o.errorf(v.Span, "%s cannot be empty", name)
 	}
 	return o.textList(name)
 }
 
-func (o options) textMap(name string) keys {
+func (o options) textMap(name string) syntax.Entries {
 	entries := o.block(name)
 	for _, e := range entries {
 		o.isText(e.Key+" in "+name, e.Value)
@@ -170,8 +170,8 @@ func (o options) textMap(name string) keys {
 }
 
 // block returns the entries of an option that is a map. If any keys are given, it may have only those.
-func (o options) block(name string, known ...string) keys {
-	v := o.get(name)
+func (o options) block(name string, known ...string) syntax.Entries {
+	v := o.Get(name)
 	if !o.is(syntax.MapValue, name, v) {
 		return nil
 	}
@@ -181,7 +181,7 @@ func (o options) block(name string, known ...string) keys {
 	return v.Entries
 }
 
-func (o options) only(entries keys, owner string, known []string) {
+func (o options) only(entries syntax.Entries, owner string, known []string) {
 	for _, e := range entries {
 		if !slices.Contains(known, e.Key) {
 			o.unknownKey(e, owner, known)
@@ -190,13 +190,13 @@ func (o options) only(entries keys, owner string, known []string) {
 }
 
 func (o options) needOne(names ...string) {
-	if !slices.ContainsFunc(names, func(name string) bool { return o.get(name) != nil }) {
+	if !slices.ContainsFunc(names, func(name string) bool { return o.Get(name) != nil }) {
 		o.errorf(o.client.Span, "%s client %s needs the option %s", o.client.Provider, o.client.Name, strings.Join(names, " or "))
 	}
 }
 
 func (o options) exclusive(a, b string) {
-	if v := o.get(b); v != nil && o.get(a) != nil {
+	if v := o.Get(b); v != nil && o.Get(a) != nil {
 		o.errorf(v.Span, "give %s or %s, not both", a, b)
 	}
 }

@@ -77,7 +77,7 @@ type TemplateString struct {
 type Client struct {
 	Name     string         // for a shorthand, "provider/model"
 	Provider string         // its current name, such as "openai" or "round-robin", never an old one
-	Options  []syntax.Entry // for a shorthand, only model
+	Options  syntax.Entries // for a shorthand, only model
 	Retry    *RetryPolicy   // or nil
 	Members  []*Client      // of a fallback or round-robin; through a round-robin they can lead back to it
 	Span     diag.Span      // of the name; zero for a shorthand that is in no file
@@ -98,7 +98,7 @@ type Test struct {
 	Name         string
 	Function     *Function        // nil if the test cannot run
 	Unrunnable   *diag.Diagnostic // why Function is nil: it is unknown or in the expression language, or the type_builder cannot apply
-	Args         []syntax.Entry
+	Args         syntax.Entries
 	Constraints  []*Constraint // its @@check and @@assert, in order
 	Schema       *Schema       // the project's, or the one that its type_builder makes
 	Span         diag.Span     // of the name
@@ -115,4 +115,9 @@ type Constraint struct {
 	Source     string // the trimmed text between the braces
 	Expression *jinja.Expression
 	Span       diag.Span // of Source
+}
+
+// HasCheck reports whether one of the constraints is a check.
+func HasCheck(constraints []*Constraint) bool {
+	return slices.ContainsFunc(constraints, func(c *Constraint) bool { return !c.Assert })
 }

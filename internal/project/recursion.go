@@ -45,21 +45,15 @@ func (s *scope) classesNamed(found []string, t *syntax.Type) []string {
 		case syntax.Class:
 			return append(found, t.Text)
 		case syntax.Alias:
-			return classesIn(found, s.limit(s.alias(t.Text).expanded()))
+			s.limit(s.alias(t.Text).expanded()).walk(func(part *Type) {
+				if part.Kind == ClassKind {
+					found = append(found, part.Name)
+				}
+			})
 		}
 	}
 	for _, item := range t.Items {
 		found = s.classesNamed(found, item)
-	}
-	return found
-}
-
-func classesIn(found []string, t *Type) []string {
-	if t.Kind == ClassKind {
-		return append(found, t.Name)
-	}
-	for part := range t.parts {
-		found = classesIn(found, part)
 	}
 	return found
 }

@@ -6,6 +6,49 @@ import (
 	"slices"
 )
 
+// A Schema is the set of declared types that one test sees.
+type Schema struct {
+	classes map[string]*Class
+	enums   map[string]*Enum
+	aliases map[string]*Alias
+	parent  *Schema // the project's schema, if this one comes from a type_builder
+}
+
+// Class returns the named class, or nil.
+func (s *Schema) Class(name string) *Class {
+	if c := s.classes[name]; c != nil || s.parent == nil {
+		return c
+	}
+	return s.parent.Class(name)
+}
+
+// Enum returns the named enum, or nil.
+func (s *Schema) Enum(name string) *Enum {
+	if e := s.enums[name]; e != nil || s.parent == nil {
+		return e
+	}
+	return s.parent.Enum(name)
+}
+
+// Alias returns the named alias, or nil.
+func (s *Schema) Alias(name string) *Alias {
+	if a := s.aliases[name]; a != nil || s.parent == nil {
+		return a
+	}
+	return s.parent.Alias(name)
+}
+
+// BlockConstraints returns the @@assert and @@check of t, if it is a class or an enum.
+func (s *Schema) BlockConstraints(t *Type) []*Constraint {
+	switch t.Kind {
+	case ClassKind:
+		return s.Class(t.Name).Constraints
+	case EnumKind:
+		return s.Enum(t.Name).Constraints
+	}
+	return nil
+}
+
 // Classes yields the classes by name.
 func (s *Schema) Classes() iter.Seq[*Class] {
 	return inNameOrder(s, func(s *Schema) map[string]*Class { return s.classes })

@@ -49,11 +49,11 @@ func (c *checker) appendPairs(tests []*Test, b *syntax.Block, constraints []*Con
 	c.checkTopName(syntax.Test, b.Name)
 	entries := c.keysOf(b, "functions", "args")
 	shared := Test{Name: b.Name.Text, Constraints: constraints, Schema: c.global.schema, Span: b.Name.Span, Block: b.Span}
-	functions := c.listedFunctions(entries.get("functions"))
-	args := entries.get("args")
+	functions := c.listedFunctions(entries.Get("functions"))
+	args := entries.Get("args")
 
 	prefix, rest, qualified := strings.Cut(b.Name.Text, "::")
-	switch listed := entries.get("functions") != nil; {
+	switch listed := entries.Get("functions") != nil; {
 	case qualified && c.isFunction(prefix) && !listed:
 		c.warnf(b.Name.Span, "baml-cli refuses a test without functions; write test %s { functions [%s] args { ... } }", rest, prefix)
 		shared.Name, functions = rest, []*syntax.Value{{Text: prefix, Span: b.Name.Span}}

@@ -53,6 +53,22 @@ func (t *Type) Optional() bool {
 	return t.Kind == NullKind || t.Kind == UnionKind && slices.ContainsFunc(t.Members, (*Type).Optional)
 }
 
+// Parts yields the types that t is directly made of: a map's key comes before its value.
+func (t *Type) Parts(yield func(*Type) bool) {
+	if t.Key != nil && !yield(t.Key) || t.Elem != nil && !yield(t.Elem) {
+		return
+	}
+	slices.Values(t.Members)(yield)
+}
+
+// walk visits t and all that it is made of, but does not enter declared types.
+func (t *Type) walk(visit func(*Type)) {
+	visit(t)
+	for part := range t.Parts {
+		part.walk(visit)
+	}
+}
+
 var primitiveNames = [...]string{StringKind: "string", IntKind: "int", FloatKind: "float", BoolKind: "bool", NullKind: "null"}
 
 // String returns t as it is written in BAML, without constraints.
@@ -70,12 +86,12 @@ func (t *Type) String() string {
 	case MapKind:
 		return "map<" + t.Key.String() + ", " + t.Elem.String() + ">"
 	case TupleKind:
-		return "(" + joinTypes(t.Members, (*Type).String, ", ") + ")"
+		return "(" + strings.Join(namesOf(t.Members, (*Type).String), ", ") + ")"
 	case UnionKind:
 		if len(t.Members) == 2 && t.Members[1].Kind == NullKind {
 			return t.Members[0].operand() + "?"
 		}
-		return joinTypes(t.Members, (*Type).operand, " | ")
+		return strings.Join(namesOf(t.Members, (*Type).operand), " | ")
 	default:
 		return t.Name
 	}
@@ -88,14 +104,6 @@ func (t *Type) operand() string {
 	return t.String()
 }
 
-func joinTypes(types []*Type, text func(*Type) string, separator string) string {
-	texts := make([]string, len(types))
-	for i, t := range types {
-		texts[i] = text(t)
-	}
-	return strings.Join(texts, separator)
-}
-
 func literalText(v value.Value) string {
 	switch v := v.(type) {
 	case value.String:
@@ -105,38 +113,6 @@ func literalText(v value.Value) string {
 	default:
 		return strconv.FormatBool(v == value.Bool(true))
 	}
-}
-
-// A Schema is the set of declared types that one test sees.
-type Schema struct {
-	classes map[string]*Class
-	enums   map[string]*Enum
-	aliases map[string]*Alias
-	parent  *Schema // the project's schema, if this one comes from a type_builder
-}
-
-// Class returns the named class, or nil.
-func (s *Schema) Class(name string) *Class {
-	if c := s.classes[name]; c != nil || s.parent == nil {
-		return c
-	}
-	return s.parent.Class(name)
-}
-
-// Enum returns the named enum, or nil.
-func (s *Schema) Enum(name string) *Enum {
-	if e := s.enums[name]; e != nil || s.parent == nil {
-		return e
-	}
-	return s.parent.Enum(name)
-}
-
-// Alias returns the named alias, or nil.
-func (s *Schema) Alias(name string) *Alias {
-	if a := s.aliases[name]; a != nil || s.parent == nil {
-		return a
-	}
-	return s.parent.Alias(name)
 }
 
 // A Decl is what classes, enums and their members have in common.

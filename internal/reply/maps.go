@@ -67,7 +67,7 @@ func (p *fitter) mapsWithOneKey(types []*project.Type) (maps []*project.Type) {
 			maps = append(maps, t)
 		}
 	}
-	if slices.ContainsFunc(maps, func(t *project.Type) bool { return !p.types.same(t.Key, maps[0].Key) }) {
+	if slices.ContainsFunc(maps, func(t *project.Type) bool { return t.Key.Hash() != maps[0].Key.Hash() }) {
 		return nil
 	}
 	return maps

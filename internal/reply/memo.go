@@ -12,10 +12,18 @@ import (
 // memoSteps is the work from which a fit is worth keeping. Cheaper ones are made again, so that most replies need no table.
 const memoSteps = 64
 
-// A task is all that a fit depends on.
+// A task is a fit to be made.
 type task struct {
+	node  *jsonish.Node
+	typ   *project.Type
+	site  site
+	exact bool
+}
+
+// A taskKey is all that a fit depends on, so tasks with the same key have the same fit.
+type taskKey struct {
 	node    *jsonish.Node
-	typ     *project.Type
+	typ     uint64 // its hash
 	site    site
 	exact   bool
 	visited string // the names of the visits to node, which a loose fit may not enter again
@@ -54,15 +62,15 @@ func (p *fitter) remember(t task, f fit, steps int) {
 		return
 	}
 	if p.memo == nil {
-		p.memo = map[task]fit{}
+		p.memo = map[taskKey]fit{}
 	}
 	p.memo[p.key(t)] = f
 }
 
-// key makes tasks equal that must have the same fit.
-func (p *fitter) key(t task) task {
-	if t.typ = p.types.canonical(t.typ); t.typ.Kind != project.UnionKind {
-		t.site.hint = noMember
+func (p *fitter) key(t task) taskKey {
+	key := taskKey{node: t.node, typ: t.typ.Hash(), site: t.site, exact: t.exact}
+	if t.typ.Kind != project.UnionKind {
+		key.site.hint = noMember
 	}
 	if visits := p.visitsTo(t.node); !t.exact && len(visits) > 0 {
 		names := make([]string, 0, 8)
@@ -70,8 +78,8 @@ func (p *fitter) key(t task) task {
 			names = append(names, v.name)
 		}
 		slices.Sort(names)
-		t.visited = strings.Join(names, " ")
+		key.visited = strings.Join(names, " ")
 		p.spend(len(names) - 1)
 	}
-	return t
+	return key
 }

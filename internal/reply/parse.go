@@ -34,8 +34,7 @@ type fitter struct {
 	steps, budget int
 	fits          []fit   // a stack, for the fields and contestants of the fits under way
 	visits        []visit // the classes and aliases that are being fitted loosely
-	memo          map[task]fit
-	types         typeSet
+	memo          map[taskKey]fit
 	matcher       matcher
 	uses          uses
 }
@@ -54,7 +53,7 @@ func Parse(schema *project.Schema, t *project.Type, text string) (v value.Value,
 			return nil, nil, err
 		}
 	}
-	p := fitter{schema: schema, result: t, types: typeSet{sameConstraints: haveSameConstraints}, budget: baseSteps + stepsPerByte*len(text)}
+	p := fitter{schema: schema, result: t, budget: baseSteps + stepsPerByte*len(text)}
 	defer func() {
 		switch r := recover().(type) {
 		case nil:

@@ -8,7 +8,7 @@ import (
 	"github.com/bamltest/bamltest/internal/value"
 )
 
-// isOptional reports whether t is null or a union with null. Like BAML, it does not look inside a recursive alias.
+// isOptional reports whether t is null or a union with null. Like BAML, and unlike [project.Type.Optional], it does not look into a nested union.
 func isOptional(t *project.Type) bool {
 	return t.Kind == project.NullKind || t.Kind == project.UnionKind && t.Members[len(t.Members)-1].Kind == project.NullKind
 }

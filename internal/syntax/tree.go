@@ -102,7 +102,7 @@ type Block struct {
 	Name       Name
 	Params     []Param
 	Result     *Type // or nil
-	Entries    []Entry
+	Entries    Entries
 	Attributes []*Attribute // the checks and asserts of a test
 	Builder    *File        // the type_builder of a test, or nil
 	Broken     bool         // a syntax error cut it short, so only its name counts

@@ -1,6 +1,10 @@
 package syntax
 
-import "github.com/bamltest/bamltest/internal/diag"
+import (
+	"slices"
+
+	"github.com/bamltest/bamltest/internal/diag"
+)
 
 // A ValueKind says how a value was written.
 type ValueKind uint8
@@ -23,7 +27,7 @@ type Value struct {
 	Kind    ValueKind
 	Text    string
 	Items   []*Value
-	Entries []Entry // of a map, as written: a key may repeat, and then the last wins
+	Entries Entries // of a map
 	Span    diag.Span
 
 	dropped bool // BAML leaves it out of the list or map that it is written in
@@ -34,4 +38,17 @@ type Entry struct {
 	Key     string
 	KeySpan diag.Span
 	Value   *Value
+}
+
+// Entries are those of a map or a block, as written: a key may repeat, and then the last wins.
+type Entries []Entry
+
+// Get returns the value of key, or nil.
+func (entries Entries) Get(key string) *Value {
+	for _, e := range slices.Backward(entries) {
+		if e.Key == key {
+			return e.Value
+		}
+	}
+	return nil
 }
