@@ -314,10 +314,11 @@ func BenchmarkLargeInputs(b *testing.B) {
 		{"video-50MB-100-tests", func(s *sandbox, tenths int) {
 			source := "client<llm> Gemini {\n  provider google-ai\n  options {\n    model \"m\"\n    api_key \"k\"\n    base_url env.MOCK_URL\n  }\n}\n" +
 				strings.Replace(function("(clip: video) -> string", "{{ clip }}"), "Echo", "Gemini", 1)
+			var tests strings.Builder
 			for i := range 100 {
-				source += test(i, `clip { file "clip.mp4" }`)
+				tests.WriteString(test(i, `clip { file "clip.mp4" }`))
 			}
-			s.write("baml_src/f.baml", source)
+			s.write("baml_src/f.baml", source+tests.String())
 			s.write("baml_src/clip.mp4", strings.Repeat("0123456789", tenths*500_000))
 			s.provider.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				_, _ = io.Copy(io.Discard, r.Body)

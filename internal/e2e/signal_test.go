@@ -30,11 +30,11 @@ func init() { bamltest.After("*", func(testing.TB, *bamltest.Result) {}) }
 // heldRun starts six tests, two at a time, and returns once one has finished and two wait for the provider.
 func heldRun(t *testing.T, hooked bool) (*sandbox, *process) {
 	s := newSandbox(t)
-	tests := sayTest("T0", "ok")
+	tests := []string{sayTest("T0", "ok")}
 	for i := 1; i < 6; i++ {
-		tests += sayTest(fmt.Sprint("T", i), "HOLD ok")
+		tests = append(tests, sayTest(fmt.Sprint("T", i), "HOLD ok"))
 	}
-	s.write("baml_src/tests.baml", tests)
+	s.write("baml_src/tests.baml", strings.Join(tests, ""))
 	if hooked {
 		assert.NilError(t, goModule(s.dir))
 		s.write("baml_tests/hooks_test.go", emptyHook)
