@@ -107,32 +107,56 @@ func ParseJSON(document string) (Value, error) {
 	if err := json.Unmarshal([]byte(document), new(json.RawMessage)); err != nil {
 		return nil, err
 	}
-	return fromJSON(gjson.Parse(document)), nil
+	r := jsonReader{document}
+	return r.value(), nil
 }
 
-func fromJSON(r gjson.Result) Value {
+// A jsonReader reads valid JSON in one pass. It leaves only scalars to gjson, which scans a list or an object again at each level.
+type jsonReader struct{ rest string }
+
+// accept passes over white space and separators, and then over c if that is next.
+func (r *jsonReader) accept(c byte) bool {
+	for r.rest[0] <= ' ' || r.rest[0] == ',' || r.rest[0] == ':' {
+		r.rest = r.rest[1:]
+	}
+	if r.rest[0] != c {
+		return false
+	}
+	r.rest = r.rest[1:]
+	return true
+}
+
+func (r *jsonReader) scalar() gjson.Result {
+	token := gjson.Parse(r.rest)
+	r.rest = r.rest[len(token.Raw):]
+	return token
+}
+
+func (r *jsonReader) value() Value {
 	switch {
-	case r.IsObject():
+	case r.accept('{'):
 		m := &Map{}
-		for key, item := range r.ForEach {
-			m.Set(key.Str, fromJSON(item))
+		for !r.accept('}') {
+			m.Set(r.scalar().Str, r.value())
 		}
 		return m
-	case r.IsArray():
+	case r.accept('['):
 		list := List{}
-		for _, item := range r.ForEach {
-			list = append(list, fromJSON(item))
+		for !r.accept(']') {
+			list = append(list, r.value())
 		}
 		return list
-	case r.IsBool():
-		return Bool(r.Bool())
-	case r.Type == gjson.String:
-		return String(r.Str)
-	case r.Type == gjson.Number:
-		if n, err := strconv.ParseInt(r.Raw, 10, 64); err == nil {
+	}
+	switch token := r.scalar(); token.Type {
+	case gjson.True, gjson.False:
+		return Bool(token.Bool())
+	case gjson.String:
+		return String(token.Str)
+	case gjson.Number:
+		if n, err := strconv.ParseInt(token.Raw, 10, 64); err == nil {
 			return Int(n)
 		}
-		return Float(r.Num)
+		return Float(token.Num)
 	}
 	return Null{}
 }

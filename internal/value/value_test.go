@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"strings"
 	"testing"
 
 	"gotest.tools/v3/assert"
@@ -43,4 +44,32 @@ func TestMapKeepsFirstPlaceAndLastValue(t *testing.T) {
 		place++
 	}
 	assert.Equal(t, place, 50)
+}
+
+func FuzzParseJSON(f *testing.F) {
+	f.Add(" {\"a\" : [1,-2.5e3 ,true,null,[],{}],\r\n\t\"\\\\\":\"\\\\\\\"\\u00e9\", \"\":{\"b\":false},\"c\":0,\"c\":\"\\\\\"} ")
+	f.Add(`[1, 2`)
+	f.Fuzz(func(t *testing.T, document string) {
+		v, err := value.ParseJSON(document)
+		assert.Equal(t, err == nil, json.Valid([]byte(document)))
+		// The standard decoder refuses 1e999, and has its own way with bad UTF-8 and lone surrogates.
+		var want, got any
+		if json.Unmarshal([]byte(document), &want) != nil || strings.ContainsRune(fmt.Sprint(want), '\ufffd') {
+			return
+		}
+		assert.NilError(t, json.Unmarshal(value.JSON(v), &got))
+		assert.DeepEqual(t, got, want)
+	})
+}
+
+func BenchmarkParseJSON(b *testing.B) {
+	for _, depth := range []int{1, 5000} {
+		document := strings.Repeat("[", depth) + strings.Repeat(`{"name": "Ada", "age": 36}, `, 1000) + "1" + strings.Repeat("]", depth)
+		b.Run(fmt.Sprint("depth ", depth), func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				_, _ = value.ParseJSON(document)
+			}
+		})
+	}
 }
