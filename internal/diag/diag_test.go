@@ -35,6 +35,17 @@ func TestSnippetFindsItsPlaceInAnIndentedFile(t *testing.T) {
 	assert.Equal(t, span.String(), "a.baml:4:10")
 }
 
+func TestColumnsOfLongLines(t *testing.T) {
+	file := &diag.File{Text: strings.Repeat(strings.Repeat("aé日", 682)+"abc\n", 2)} // 8 KiB
+	column := 1
+	for at, c := range file.Text + " " {
+		assert.Equal(t, diag.Span{File: file, Start: at}.Column(), column, "at %d", at)
+		if column++; c == '\n' {
+			column = 1
+		}
+	}
+}
+
 func TestNearest(t *testing.T) {
 	candidates := slices.Values([]string{"resume", "name", "Email", "emails"})
 	for name, want := range map[string]string{"resme": "resume", "nmae": "name", "EMAIL": "Email", "address": "", "name": ""} {

@@ -17,20 +17,32 @@ type File struct {
 
 	indexOnce  sync.Once
 	lineStarts []int
+	columns    []int // at each multiple of columnStride
 }
+
+// columnStride bounds the bytes that finding a column reads, since one line can hold thousands of places.
+const columnStride = 1024
 
 // line returns the number, from 1, and the start of the line that holds offset. LF, CRLF and CR end a line.
 func (f *File) line(offset int) (number, start int) {
-	f.indexOnce.Do(func() {
-		f.lineStarts = []int{0}
-		for i := range len(f.Text) {
-			if c := f.Text[i]; c == '\n' || c == '\r' && !strings.HasPrefix(f.Text[i+1:], "\n") {
-				f.lineStarts = append(f.lineStarts, i+1)
-			}
-		}
-	})
+	f.indexOnce.Do(f.index)
 	number = sort.SearchInts(f.lineStarts, offset+1)
 	return number, f.lineStarts[number-1]
+}
+
+func (f *File) index() {
+	f.lineStarts, f.columns = []int{0}, []int{1}
+	column := 1
+	for i := range len(f.Text) {
+		if c := f.Text[i]; c == '\n' || c == '\r' && !strings.HasPrefix(f.Text[i+1:], "\n") {
+			f.lineStarts, column = append(f.lineStarts, i+1), 1
+		} else if utf8.RuneStart(c) {
+			column++
+		}
+		if (i+1)%columnStride == 0 {
+			f.columns = append(f.columns, column)
+		}
+	}
 }
 
 // A Span is a range of bytes in a file. The zero Span is no place.
@@ -50,8 +62,17 @@ func (s Span) Line() int {
 
 // Column returns the character at which s starts in its line, from 1.
 func (s Span) Column() int {
-	_, start := s.File.line(s.Start)
-	return utf8.RuneCountInString(s.File.Text[start:s.Start]) + 1
+	_, from := s.File.line(s.Start)
+	column := 1
+	if mark := s.Start / columnStride; mark*columnStride > from {
+		from, column = mark*columnStride, s.File.columns[mark]
+	}
+	for i := from; i < s.Start; i++ {
+		if utf8.RuneStart(s.File.Text[i]) {
+			column++
+		}
+	}
+	return column
 }
 
 // String returns file:line:column, the form that editors and terminals link.

@@ -10,7 +10,7 @@ import (
 // Parse returns the declarations of file, with its errors and warnings. After an error it goes on from the next field or
 // declaration, and keeps the name of the broken one so that its uses raise no more errors.
 func Parse(file *diag.File) (*File, diag.List) {
-	p := &parser{file: file, text: file.Text}
+	p := &parser{file: file, text: file.Text, unclosedFrom: len(file.Text)}
 	tree := &File{}
 	for p.space(); p.pos < len(p.text); p.space() {
 		if p.errors >= maxProblems {

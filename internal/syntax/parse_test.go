@@ -1,6 +1,7 @@
 package syntax_test
 
 import (
+	"flag"
 	"fmt"
 	"strings"
 	"testing"
@@ -13,6 +14,11 @@ import (
 )
 
 // The messages for bad syntax are tested with those of the checker, in ../project/testdata/problems.
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // the command line can still choose another
+	m.Run()
+}
 
 func parseValue(t assert.TestingT, source string) *syntax.Value {
 	tree, problems := syntax.Parse(&diag.File{Path: "a.baml", Text: "test T {\nkey " + source + "\n}"})

@@ -25,6 +25,8 @@ type parser struct {
 	inCall   bool // the arguments of a call have a grammar of their own
 	problems diag.List
 	errors   int
+
+	unclosedFrom int // no block comment that opens from here on is closed, so none is searched again
 }
 
 // A bailout unwinds the parser to the nearest call of attempt.
@@ -137,11 +139,12 @@ func (p *parser) lineComment() bool {
 }
 
 func (p *parser) blockComment() bool {
-	if !p.at("{//") {
+	if !p.at("{//") || p.pos >= p.unclosedFrom {
 		return false
 	}
 	length := strings.Index(p.text[p.pos+3:], "//}")
 	if length < 0 {
+		p.unclosedFrom = p.pos
 		return false
 	}
 	p.pos += length + 6
