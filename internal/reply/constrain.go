@@ -21,7 +21,7 @@ func (p *fitter) constrain(f *fit, constraints []*project.Constraint) {
 	p.spend(constraintSteps * len(constraints))
 	this := f.value
 	if f.has(holdsChecks) {
-		this = p.withoutChecks(this)
+		this = value.Rewrite(this, p.withoutChecks)
 	}
 	var checks []value.Check
 	if checked, ok := f.value.(*value.Checked); ok {
@@ -59,30 +59,11 @@ func allHold(constraints []*project.Constraint, this value.Value) bool {
 	})
 }
 
-// withoutChecks returns v as constraints see it.
+// withoutChecks returns one part of a value as constraints see it.
 func (p *fitter) withoutChecks(v value.Value) value.Value {
 	p.spend(1)
-	switch v := v.(type) {
-	case *value.Checked:
-		return p.withoutChecks(v.Value)
-	case *value.Class:
-		return &value.Class{Name: v.Name, Fields: p.pairsWithoutChecks(v.Fields)}
-	case *value.Map:
-		return p.pairsWithoutChecks(v)
-	case value.List:
-		items := make(value.List, len(v))
-		for i, item := range v {
-			items[i] = p.withoutChecks(item)
-		}
-		return items
+	if checked, ok := v.(*value.Checked); ok {
+		return checked.Value
 	}
 	return v
-}
-
-func (p *fitter) pairsWithoutChecks(m *value.Map) *value.Map {
-	pairs := value.NewMap(m.Len())
-	for key, item := range m.All() {
-		pairs.Set(key, p.withoutChecks(item))
-	}
-	return pairs
 }

@@ -1,6 +1,7 @@
 package reply_test
 
 import (
+	"flag"
 	"strings"
 	"testing"
 
@@ -10,6 +11,11 @@ import (
 	"github.com/bamltest/bamltest/internal/text"
 	"github.com/bamltest/bamltest/internal/value"
 )
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // the command line can still choose another
+	m.Run()
+}
 
 func FuzzParse(f *testing.F) {
 	const more = `

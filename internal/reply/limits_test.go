@@ -50,6 +50,24 @@ func wideUnion(fields string) string {
 	return strings.Join(classes, "") + "type Expr = " + strings.Join(names, " | ") + " | int\n"
 }
 
+// diamonds declares recursive aliases with 2^60 ways from L00a to a list or a map.
+func diamonds() string {
+	var b strings.Builder
+	for i := range 60 {
+		fmt.Fprintf(&b, "type L%02[1]da = L%02[2]da | L%02[2]db\ntype L%02[1]db = L%02[2]db | L%02[2]da\n", i, i+1)
+	}
+	return b.String() + "type L60a = map<string, L00a>\ntype L60b = L00b[]\n"
+}
+
+// literals returns a union of the strings "v0" to "v1999".
+func literals() string {
+	members := make([]string, 2000)
+	for i := range members {
+		members[i] = fmt.Sprintf(`"v%d"`, i)
+	}
+	return strings.Join(members, " | ")
+}
+
 func nest(opener, core, closer string, depth int) string {
 	return strings.Repeat(opener, depth) + core + strings.Repeat(closer, depth)
 }
@@ -75,6 +93,8 @@ var hardCases = []hardCase{
 			return nest(`{parts: [`, `"one: 1"`, `], size: 1.5, kind: "N49X"}`, min(n, 499))
 		}, `{"kind":"n49x","size":2,"parts":[1]}`},
 	{"union of wrappers", wideUnion("  f# Expr"), "Expr", func(n int) string { return nest(`{F49: `, `"3"`, `}`, min(n, 999)) }, `{"f49":3}`},
+	{"diamonds of aliases", diamonds(), "L00a", func(n int) string { return nest(`{"a": `, "[]", "}", n/10) }, `{"a":[]}`},
+	{"union of literals", "", "(" + literals() + ")[]", func(n int) string { return "[" + strings.Repeat(`"v1999", `, n) + `"v0"]` }, `"v1999","v0"]`},
 }
 
 // TestHardCases relies on the limit on steps, which is linear in the reply, to refuse a parse that grows faster.

@@ -22,14 +22,14 @@ func (p *fitter) untypedMap(v value.Value, types []*project.Type) *remark {
 			}
 		}
 	case value.List:
-		elems := elemsOf(p.collections(nil, types))
+		elems := elemsOf(p.collections(nil, types, map[*project.Type]bool{}))
 		for i, item := range v {
 			if r := p.untypedMap(item, elems); r != nil {
 				return &remark{fact: within, step: step{kind: itemStep, index: i}, inner: r}
 			}
 		}
 	case *value.Map:
-		maps := p.mapsWithOneKey(types)
+		maps := p.mapsWithOneKey(types, map[*project.Type][]*project.Type{})
 		if maps == nil {
 			return &remark{fact: mixedKeys, want: &project.Type{Kind: project.UnionKind, Members: types}}
 		}
@@ -44,11 +44,13 @@ func (p *fitter) untypedMap(v value.Value, types []*project.Type) *remark {
 }
 
 // collections adds to found the lists and maps that a value of one of the types can be.
-func (p *fitter) collections(found, types []*project.Type) []*project.Type {
+// It enters each union once, though many recursive aliases may lead to it.
+func (p *fitter) collections(found, types []*project.Type, entered map[*project.Type]bool) []*project.Type {
 	for _, t := range types {
 		switch t = p.schema.Resolve(t); {
-		case t.Kind == project.UnionKind:
-			found = p.collections(found, t.Members)
+		case t.Kind == project.UnionKind && !entered[t]:
+			entered[t] = true
+			found = p.collections(found, t.Members, entered)
 		case t.Elem != nil:
 			found = append(found, t)
 		}
@@ -58,11 +60,16 @@ func (p *fitter) collections(found, types []*project.Type) []*project.Type {
 
 // mapsWithOneKey returns the maps that a value of one of the types can be, or nil if their keys differ.
 // So a union nested in another, by its constraints or a recursive alias, does not count if its own keys differ.
-func (p *fitter) mapsWithOneKey(types []*project.Type) (maps []*project.Type) {
+func (p *fitter) mapsWithOneKey(types []*project.Type, ofUnion map[*project.Type][]*project.Type) (maps []*project.Type) {
 	for _, t := range types {
 		switch t = p.schema.Resolve(t); t.Kind {
 		case project.UnionKind:
-			maps = append(maps, p.mapsWithOneKey(t.Members)...)
+			if _, known := ofUnion[t]; !known {
+				ofUnion[t] = p.mapsWithOneKey(t.Members, ofUnion)
+			}
+			for _, m := range ofUnion[t] {
+				maps = appendNew(maps, m)
+			}
 		case project.MapKind:
 			maps = append(maps, t)
 		}
@@ -75,9 +82,14 @@ func (p *fitter) mapsWithOneKey(types []*project.Type) (maps []*project.Type) {
 
 func elemsOf(collections []*project.Type) (elems []*project.Type) {
 	for _, t := range collections {
-		if !slices.Contains(elems, t.Elem) {
-			elems = append(elems, t.Elem)
-		}
+		elems = appendNew(elems, t.Elem)
 	}
 	return elems
+}
+
+func appendNew(types []*project.Type, t *project.Type) []*project.Type {
+	if slices.Contains(types, t) {
+		return types
+	}
+	return append(types, t)
 }
