@@ -11,10 +11,10 @@ import (
 )
 
 const (
-	// MaxDepth is how deeply the lists and objects of a reply may nest.
-	MaxDepth = 1000
-	// MaxValues is how many values all the readings of a reply may hold together.
-	MaxValues = 4_000_000
+	// maxDepth is how deeply the lists and objects of a reply may nest.
+	maxDepth = 1000
+	// maxValues is how many values all the readings of a reply may hold together.
+	maxValues = 4_000_000
 	// Each stray closing bracket or fence has the text before it read again. All those readings together
 	// may cover the reply maxRereads times, and rereadAllowance bytes more.
 	maxRereads      = 16
@@ -91,8 +91,8 @@ func (r *reader) spend(bytes int) {
 }
 
 func (r *reader) count(values int) {
-	if r.values += values; r.values > MaxValues {
-		panic(refusal{fmt.Errorf("the reply holds more than %d values, which is the limit", MaxValues)})
+	if r.values += values; r.values > maxValues {
+		panic(refusal{fmt.Errorf("the reply holds more than %d values, which is the limit", maxValues)})
 	}
 }
 

@@ -44,6 +44,11 @@ func TestRead(t *testing.T) {
 	}
 }
 
+func TestTooManyValues(t *testing.T) {
+	_, err := jsonish.Read("[" + strings.Repeat("["+strings.Repeat("[],", 999)+"[]],", 4000) + "[]]")
+	assert.ErrorContains(t, err, "more than 4000000 values")
+}
+
 func FuzzRead(f *testing.F) {
 	for _, seed := range []string{`{"a": [1, 2.5e3, "\u00e9"]}`, "```json\n{a: b c, /\n```\n[é]]", `['a', """b""", "\u12`} {
 		f.Add(seed)

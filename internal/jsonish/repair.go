@@ -81,8 +81,8 @@ func (p *repairer) token(at position, depth int) (Node, bool) {
 }
 
 func (p *repairer) container(kind Kind, closer byte, depth int) Node {
-	if depth > MaxDepth {
-		panic(refusal{fmt.Errorf("the reply nests more than %d deep, which is the limit", MaxDepth)})
+	if depth > maxDepth {
+		panic(refusal{fmt.Errorf("the reply nests more than %d deep, which is the limit", maxDepth)})
 	}
 	first, at, key := len(p.pending), atItem, ""
 	if kind == Object {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/tools/txtar"
 	"gotest.tools/v3/assert"
 
 	"github.com/bamltest/bamltest/internal/diag"
@@ -27,6 +28,19 @@ func TestTests(t *testing.T) {
 		assert.NilError(t, err)
 		return lint.Tests(p, []*project.Test{p.Test("F", "Selected")})
 	})
+}
+
+func TestRepeatedFaultsAreCapped(t *testing.T) {
+	source := `function F(n: int) -> int { client "openai/m" prompt #"` + strings.Repeat("{{ missing }}", 80) + `"# }
+test T { functions [F] args {} }`
+	p, err := project.Load(wanttest.Unpack(t, &txtar.Archive{Files: []txtar.File{
+		{Name: "baml_src/a.baml", Data: []byte(source)},
+		{Name: "baml_src/F.T.jsonl", Data: []byte(strings.Repeat(`{"n": "x"}`+"\n", 30))},
+	}}))
+	assert.NilError(t, err)
+	findings := lint.Project(p).Error()
+	assert.Equal(t, strings.Count(findings, "unknown variable"), 50)
+	assert.Equal(t, strings.Count(findings, "is not of type int"), 10, findings)
 }
 
 func BenchmarkTests(b *testing.B) {

@@ -38,6 +38,14 @@ var large = []struct {
 	}, ""},
 	{"unknown names", func(n int) string { return repeat(n, "class C%d { a Missing%d }") }, "unknown type"},
 	{"doubling aliases", func(int) string { return repeat(99, "type A%[1]d = A%[2]d[] | map<string, A%[2]d>") + "type A99 = int" }, "more than 100000 parts"},
+	{"many large types", func(int) string {
+		return repeat(14, "type A%[1]d = A%[2]d[] | map<string, A%[2]d>") + "type A14 = int\n" + repeat(200, "class C%d { a%d A0 }")
+	}, "more than 10000000 parts"},
+	{"many names", func(int) string { return repeat(200_001, "enum E%d_%d {}") }, "200000 declarations"},
+	{"comments that open maps", func(n int) string {
+		return echo + "test T { functions [Echo] args { a [1\n" + strings.Repeat("{// note\n}\n", 20*n) + "] } }"
+	}, ""},
+	{"one line", func(n int) string { return strings.Repeat("class A {} ", n) }, "already used"},
 	{"deep aliases", func(n int) string { return repeat(n, "type A%d = A%d[]") + fmt.Sprintf("type A%d = int", n) }, "more than 500 levels"},
 	{"endless chain", func(int) string { return repeat(20_001, "type A%d = A%d") }, "more than 20000 types"},
 	{"deep value", func(n int) string { return "test T { args { a " + strings.Repeat("[", n) }, "more than 200 levels"},
