@@ -183,6 +183,10 @@ func readChatObject(r *reading, reply object, messageKey string) error {
 			if present(field) && field.Type != gjson.String {
 				return unreadable("string as the id")
 			}
+		case "created":
+			if present(field) && field.Type != gjson.Number {
+				return unreadable("number as the time of creation")
+			}
 		case "error":
 			if present(field) {
 				return reported(reply)
@@ -215,6 +219,11 @@ func readChoice(r *reading, document string, choice object, messageKey string) e
 			message = field
 		case "finish_reason":
 			finish = field
+		case "logprobs":
+			// BAML reads them only in a whole reply.
+			if messageKey != "delta" && field.Get("content.#").Int() != field.Get("content.#.top_logprobs|#").Int() {
+				return unreadable("top_logprobs for one of its tokens")
+			}
 		}
 	}
 	if finish.Str == "error" {

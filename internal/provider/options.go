@@ -152,6 +152,9 @@ func (o *options) convert(v *syntax.Value, name, within string) value.Value {
 			return value.Int(n)
 		}
 		f, _ := strconv.ParseFloat(v.Text, 64)
+		if n, err := strconv.ParseUint(v.Text, 10, 64); err == nil {
+			return value.Cell{Text: strconv.FormatUint(n, 10), Guess: value.Float(f)} // see Body.appendJSON
+		}
 		return value.Float(f)
 	case syntax.ListValue:
 		list := make(value.List, len(v.Items))

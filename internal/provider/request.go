@@ -114,13 +114,16 @@ func (b *Body) Open() (io.ReadCloser, error) {
 }
 
 // appendJSON is value.AppendJSON, but a *value.Media is the string of its MediaType followed by its Base64,
-// which becomes a piece. It returns what follows the last piece.
+// which becomes a piece, and a value.Cell is the digits of an integer too large for an Int, such as a seed.
+// It returns what follows the last piece.
 func (b *Body) appendJSON(tail []byte, v value.Value) []byte {
 	switch v := v.(type) {
 	case *value.Media:
 		tail = value.AppendString(tail, v.MediaType)
 		b.pieces = append(b.pieces, piece{bytes: tail[:len(tail)-1]}, piece{text: v.Base64})
 		return []byte{'"'}
+	case value.Cell:
+		return append(tail, v.Text...)
 	case value.List:
 		tail = append(tail, '[')
 		for _, item := range v {

@@ -74,6 +74,9 @@ func readResponse(r *reading, response object) error {
 				}
 			}
 		case "function_call":
+			if require(item, "name", "arguments") != nil {
+				continue
+			}
 			call := typed("function_call")
 			for _, key := range []string{"name", "arguments", "call_id"} {
 				if call.Set(key, value.Null{}); present(item.Get(key)) {
