@@ -1,7 +1,6 @@
 package differential
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"regexp"
@@ -44,8 +43,8 @@ var checks = regexp.MustCompile(`@?@check\(c\d+, \{\{ .*? \}\}\)`)
 
 func TestPrompts(t *testing.T) {
 	baml := startBAML(t)
-	var schemas, compared, agreed, rendered, unanswered int
-	for n := 0; compared < *prompts; n++ {
+	var count tally
+	for n := 0; count.compared < *prompts; n++ {
 		r := newRandom(n)
 		schema := newSchema(r)
 		declareDescribed(schema)
@@ -65,38 +64,26 @@ func TestPrompts(t *testing.T) {
 		if baml.load(source) != nil {
 			continue
 		}
-		ours, err := loadOurs(source)
+		p, err := loadOurs(source)
 		if err != nil {
 			t.Errorf("only BAML loads schema %d: %v\n%s", n, err, source)
 			continue
 		}
-		schemas++
+		count.schemas++
 		for i, text := range functions {
-			function := ours.Functions[fmt.Sprint("F", i)]
-			args, got, err := ourMessages(ours, function, randomArguments(r, ours.Schema, function))
+			function := p.Functions[fmt.Sprint("F", i)]
+			args, got, err := ourMessages(p, function, randomArguments(r, p.Schema, function))
 			want, wantErr := baml.request(function.Name, args)
-			if errors.Is(wantErr, errNoAnswer) {
-				unanswered++
-				continue
-			}
 			if body, ok := want.(*value.Map); ok {
 				want, _ = body.Get("messages")
 			}
-			compared++
-			switch {
-			case err != nil && wantErr != nil:
-				agreed++
-			case err == nil && wantErr == nil && sameJSON(got, want):
-				agreed++
-				rendered++
-			default:
+			if ours, theirs := (outcome{got, err}), (outcome{want, wantErr}); count.differ(ours, theirs) {
 				t.Errorf("schema %d:\n%s%sargs:     %s\nBAML:     %s\nbamltest: %s",
-					n, types, text, value.JSON(args), outcome(want, wantErr), outcome(got, err))
+					n, types, text, value.JSON(args), theirs, ours)
 			}
 		}
 	}
-	t.Logf("seed %d: %d of %d prompts agree (%.3f%%), %d of them on the messages and the rest on an error, over %d schemas; BAML crashed or hung on %d more",
-		*seed, agreed, compared, 100*float64(agreed)/float64(compared), rendered, schemas, unanswered)
+	count.log(t, "prompts")
 }
 
 // ourMessages returns the messages as OpenAI takes them, and the arguments to ask BAML with. Those are the coerced
