@@ -103,9 +103,9 @@ var exponentSigns = strings.NewReplacer("e+", "e", "e-0", "e-")
 
 // ParseJSON reads a JSON document into nulls, bools, numbers, strings, lists and maps.
 func ParseJSON(document string) (Value, error) {
-	// The standard decoder says what is wrong, and bounds the depth.
-	if err := json.Unmarshal([]byte(document), new(json.RawMessage)); err != nil {
-		return nil, err
+	// The standard library bounds the depth, and says what is wrong.
+	if data := []byte(document); !json.Valid(data) {
+		return nil, json.Unmarshal(data, new(json.RawMessage))
 	}
 	r := jsonReader{document}
 	return r.value(), nil
