@@ -48,7 +48,7 @@ func TestColumnsOfLongLines(t *testing.T) {
 
 func TestNearest(t *testing.T) {
 	candidates := slices.Values([]string{"resume", "name", "Email", "emails"})
-	for name, want := range map[string]string{"resme": "resume", "nmae": "name", "EMAIL": "Email", "address": "", "name": ""} {
+	for name, want := range map[string]string{"resme": "resume", "anme": "name", "EMAIL": "Email", "address": "", "name": ""} {
 		assert.Equal(t, diag.Nearest(name, candidates), want, name)
 	}
 }

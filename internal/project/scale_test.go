@@ -65,6 +65,15 @@ func TestLarge(t *testing.T) {
 	}
 }
 
+func TestManyMembersAreFoundByName(t *testing.T) {
+	p, err := load("class Wide {\n" + repeat(40, "f%d_%d int") + "}\nenum Long {\n" + repeat(40, "V%d_%d") + "}")
+	assert.NilError(t, err)
+	class, enum := p.Schema.Class("Wide"), p.Schema.Enum("Long")
+	assert.Equal(t, class.Field("f39_40"), class.Fields[39])
+	assert.Equal(t, enum.Value("V0_1"), enum.Values[0])
+	assert.Assert(t, class.Field("f") == nil && enum.Value("V") == nil)
+}
+
 func BenchmarkLoad(b *testing.B) {
 	for _, c := range large {
 		source := c.source(10_000)
