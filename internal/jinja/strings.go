@@ -5,12 +5,7 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"golang.org/x/text/cases"
-	"golang.org/x/text/language"
 )
-
-func isASCII(s string) bool { return consistsOf(s, func(r rune) bool { return r < utf8.RuneSelf }) }
 
 func consistsOf(s string, class func(rune) bool) bool {
 	return !strings.ContainsFunc(s, func(r rune) bool { return !class(r) })
@@ -22,47 +17,6 @@ func isLower(r rune) bool { return unicode.In(r, unicode.Ll, unicode.Other_Lower
 func isUpper(r rune) bool { return unicode.In(r, unicode.Lu, unicode.Other_Uppercase) }
 func isAlphabetic(r rune) bool {
 	return unicode.In(r, unicode.L, unicode.Nl, unicode.Other_Alphabetic)
-}
-
-func upper(s string) string {
-	if isASCII(s) {
-		return strings.ToUpper(s)
-	}
-	return cases.Upper(language.Und).String(s)
-}
-
-func lower(s string) string {
-	if isASCII(s) {
-		return strings.ToLower(s)
-	}
-	return cases.Lower(language.Und).String(s)
-}
-
-// fold returns the same string for those that differ only in case.
-func fold(s string) string {
-	if isASCII(s) {
-		return strings.ToLower(s)
-	}
-	return strings.ToLower(upper(s))
-}
-
-func capitalize(s string) string {
-	_, size := utf8.DecodeRuneInString(s)
-	return upper(s[:size]) + lower(s[size:])
-}
-
-// title capitalizes what follows whitespace or ASCII punctuation.
-func title(s string) string {
-	var b strings.Builder
-	start := 0
-	for at, r := range s {
-		if unicode.IsSpace(r) || r < utf8.RuneSelf && (unicode.IsPunct(r) || unicode.IsSymbol(r)) {
-			b.WriteString(capitalize(s[start:at]))
-			b.WriteRune(r)
-			start = at + utf8.RuneLen(r)
-		}
-	}
-	return b.String() + capitalize(s[start:])
 }
 
 // perCharacter is how many times more a pass that looks at each character costs than a copy.
