@@ -55,7 +55,8 @@ func Evaluate(scope Scope) ([]result.Assertion, error) {
 	if len(scope.Test.Constraints) == 0 {
 		return nil, nil
 	}
-	e := &evaluation{Scope: scope}
+	e := &evaluation{Scope: scope, trace: traces.Get().(*trace)}
+	defer traces.Put(e.trace)
 	options := jinja.Options{Globals: e.lookup, Unknown: e.unknown, OnValue: e.trace.record, Documented: true}
 	assertions := make([]result.Assertion, 0, len(scope.Test.Constraints))
 	for _, c := range scope.Test.Constraints {
@@ -79,13 +80,13 @@ type evaluation struct {
 	Scope
 	variables jinja.Map // those that have been asked for
 	checks    jinja.Map
-	trace     trace
+	trace     *trace
 	judgeErr  error
 }
 
 func (e *evaluation) evaluate(c *project.Constraint, options jinja.Options) result.Assertion {
 	a := result.Assertion{Assert: c.Assert, Name: c.Name, Expression: c.Source, At: result.PlaceOf(c.Span)}
-	e.trace = e.trace[:0]
+	defer e.trace.reset()
 	v, err := c.Expression.Evaluate(options)
 	if placed, ok := errors.AsType[*diag.Diagnostic](err); ok {
 		a.Error = placed.Message

@@ -2,6 +2,7 @@ package constraint
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/bamltest/bamltest/internal/jinja"
 	"github.com/bamltest/bamltest/internal/project"
@@ -23,8 +24,14 @@ type step struct {
 	value jinja.Value
 }
 
-func (t *trace) record(node jinja.Expr, v jinja.Value) {
-	*t = append(slices.Grow(*t, 8), step{node, v})
+// traces are reused, since most are never read.
+var traces = sync.Pool{New: func() any { return new(trace) }}
+
+func (t *trace) record(node jinja.Expr, v jinja.Value) { *t = append(*t, step{node, v}) }
+
+func (t *trace) reset() {
+	clear(*t)
+	*t = (*t)[:0]
 }
 
 // values holds the value of each node, but not of those that were skipped or failed.

@@ -238,12 +238,12 @@ func (r *renderer) item(owner, key Value) (Value, bool) {
 	case MapKind:
 		return owner.Map().lookup(r.asKey(key))
 	case ListKind:
-		l := owner.ref.(*list)
-		if i := slices.Index([]string{"grouper", "list"}, key.str); l.group && i >= 0 {
-			return l.items[i], true
+		items := owner.Items()
+		if i := slices.Index([]string{"grouper", "list"}, key.str); i >= 0 && owner.ref.(*list).group {
+			return items[i], true
 		}
-		if i, ok := position(key, len(l.items)); ok && (!l.opaque || key.float() >= 0) {
-			return l.items[i], true
+		if i, ok := position(key, len(items)); ok && (!owner.opaque() || key.float() >= 0) {
+			return items[i], true
 		}
 	case StringKind:
 		if i, ok := key.AsInt(); ok {

@@ -10,6 +10,7 @@ package jinja
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/bamltest/bamltest/internal/diag"
 )
@@ -22,6 +23,7 @@ type Template struct {
 	arms       []arm
 	branchOnce sync.Once
 	branches   []Branch
+	room       atomic.Int32 // in bytes, for the text of the next render: a little more than the last one took
 }
 
 // An Expression is the parsed condition of a check or an assert.

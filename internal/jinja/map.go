@@ -10,6 +10,8 @@ type Map struct {
 	class     bool
 	namespace bool // templates may set its attributes
 	origin    Origin
+
+	pending func() *Map // gives the entries when they are first wanted; see [Value.Map]
 }
 
 type entry struct{ key, value Value }

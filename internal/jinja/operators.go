@@ -212,8 +212,7 @@ func (r *renderer) concat(a, b Value) Value {
 
 // extend joins two lists. The first addition to a result uses its spare capacity, so that building a list in a loop is linear.
 func (r *renderer) extend(a, b Value) Value {
-	head := a.ref.(*list)
-	items := head.items
+	head, items := a.ref.(*list), a.Items()
 	r.fitItems(float64(len(items) + len(b.Items())))
 	if head.spare {
 		head.spare = false

@@ -60,12 +60,12 @@ func (p *printer) nested(v Value, open bool) {
 	case StringKind:
 		p.out = appendQuoted(p.out, v.str)
 	case ListKind:
-		l := v.ref.(*list)
+		l, items := v.ref.(*list), v.Items()
 		if l.opaque {
 			p.write("<iterator>")
 			return
 		}
-		p.bracket("[", "]", len(l.items), open, func(i int) { p.item(l.items[i], l.data, open) })
+		p.bracket("[", "]", len(items), open, func(i int) { p.item(items[i], l.data, open) })
 	case MapKind:
 		m := v.Map()
 		open = open || m.class

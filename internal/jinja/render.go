@@ -8,13 +8,17 @@ import (
 	"github.com/bamltest/bamltest/internal/diag"
 )
 
+// mostRoom keeps one long text from making the next render reserve as much.
+const mostRoom = 16 << 10
+
 // Render runs t and returns its text.
 func (t *Template) Render(options Options) (text string, err error) {
 	defer catch(&err)
 	r := newRenderer(options)
 	r.template, r.source = t, &t.Source
-	r.out.Grow(len(t.Source.Text))
+	r.out.Grow(max(len(t.Source.Text), int(t.room.Load())))
 	r.run(t.Body)
+	t.room.Store(int32(min(r.out.Len()+r.out.Len()/8, mostRoom)))
 	return r.out.String(), nil
 }
 

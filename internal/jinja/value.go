@@ -44,6 +44,8 @@ type list struct {
 	group  bool // made by groupby: its two items are also .grouper and .list
 	spare  bool // made by +, and no other list uses the capacity past its items
 	origin Origin
+
+	pending func() []Value // gives the items when they are first wanted; see [Value.Items]
 }
 
 // None returns the null value.
@@ -82,6 +84,14 @@ func List(items []Value) Value { return Value{kind: ListKind, ref: &list{items: 
 func DataList(items []Value) Value {
 	return Value{kind: ListKind, ref: &list{items: items, data: true}}
 }
+
+// DeferredList returns a list whose items are made only if something looks inside it. Goroutines must not share it.
+func DeferredList(items func() []Value) Value {
+	return Value{kind: ListKind, ref: &list{pending: items}}
+}
+
+// DeferredMap is like [DeferredList], for a map.
+func DeferredMap(entries func() *Map) Value { return (&Map{pending: entries}).Value() }
 
 func iterator(items []Value, opaque bool) Value {
 	return Value{kind: ListKind, ref: &list{items: items, lazy: true, opaque: opaque}}
@@ -176,15 +186,24 @@ func (v Value) textual() Value {
 
 // Items returns the items of a list, or nil. They must not be changed.
 func (v Value) Items() []Value {
-	if l, ok := v.ref.(*list); ok {
-		return l.items
+	l, ok := v.ref.(*list)
+	if !ok {
+		return nil
 	}
-	return nil
+	if l.pending != nil {
+		l.items, l.pending = l.pending(), nil
+	}
+	return l.items
 }
 
 // Map returns the entries of a map or a class, or nil.
 func (v Value) Map() *Map {
 	m, _ := v.ref.(*Map)
+	if m != nil && m.pending != nil {
+		origin := m.origin
+		*m = *m.pending()
+		m.origin = origin
+	}
 	return m
 }
 
@@ -194,37 +213,4 @@ func (v Value) Object() Object {
 		return nil
 	}
 	return v.ref.(Object)
-}
-
-// An Origin knows what a value was declared to be, and so which attributes are mistakes.
-type Origin interface {
-	// Read is told each time the value's attribute or key is read, and whether it exists. An error fails the
-	// expression, unless the read is the subject of "is defined", "is undefined" or the default filter.
-	Read(name string, found bool) error
-}
-
-// From gives an origin to v, which must be newly made, and returns v.
-func (v Value) From(origin Origin) Value {
-	switch ref := v.ref.(type) {
-	case *list:
-		ref.origin = origin
-	case *Map:
-		ref.origin = origin
-	case nil:
-		v.ref = origin
-	}
-	return v
-}
-
-// Origin returns what [Value.From] gave v, or nil.
-func (v Value) Origin() Origin {
-	switch ref := v.ref.(type) {
-	case *list:
-		return ref.origin
-	case *Map:
-		return ref.origin
-	case Origin:
-		return ref
-	}
-	return nil
 }

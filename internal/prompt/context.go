@@ -14,28 +14,35 @@ import (
 // context returns ctx, and makes it the first time.
 func (r *renderer) context() jinja.Value {
 	if r.ctx == nil {
-		tags := jinja.NewMap(2).Set("baml.runtime", jinja.String("0.226.2")).Set("baml.language", jinja.String("cli"))
-		r.ctx = jinja.NewMap(3).Set("client", clientValue(r.client)).Set("tags", tags.Value()).Set("output_format", jinja.Host(formatObject{r}))
+		r.ctx = jinja.NewMap(3).
+			Set("client", jinja.DeferredMap(r.client.entries)).
+			Set("tags", jinja.DeferredMap(tags)).
+			Set("output_format", jinja.Host(formatObject{r}))
 	}
 	return r.ctx.Value()
 }
 
-func clientValue(client Client) jinja.Value {
-	allowed := make([]jinja.Value, len(client.AllowedRoles))
-	for i, role := range client.AllowedRoles {
+func tags() *jinja.Map {
+	return jinja.NewMap(2).Set("baml.runtime", jinja.String("0.226.2")).Set("baml.language", jinja.String("cli"))
+}
+
+// entries returns ctx.client.
+func (c *Client) entries() *jinja.Map {
+	allowed := make([]jinja.Value, len(c.AllowedRoles))
+	for i, role := range c.AllowedRoles {
 		allowed[i] = jinja.String(role)
 	}
-	remapped := jinja.NewMap(len(client.RemapRoles))
-	for _, role := range slices.Sorted(maps.Keys(client.RemapRoles)) {
-		remapped.Set(role, jinja.String(client.RemapRoles[role]))
+	remapped := jinja.NewMap(len(c.RemapRoles))
+	for _, role := range slices.Sorted(maps.Keys(c.RemapRoles)) {
+		remapped.Set(role, jinja.String(c.RemapRoles[role]))
 	}
 	return jinja.NewMap(6).
-		Set("name", jinja.String(client.Name)).
-		Set("provider", jinja.String(client.Provider)).
-		Set("default_role", jinja.String(client.DefaultRole)).
+		Set("name", jinja.String(c.Name)).
+		Set("provider", jinja.String(c.Provider)).
+		Set("default_role", jinja.String(c.DefaultRole)).
 		Set("allowed_roles", jinja.List(allowed)).
 		Set("remap_role", remapped.Value()).
-		Set("options", jinja.Plain(client.Options)).Value()
+		Set("options", jinja.Plain(c.Options))
 }
 
 // A formatObject is ctx.output_format, which can be printed, or called with options.
