@@ -15,13 +15,13 @@ import (
 
 // The bounds of waiting on a rate limit.
 const (
-	// MaxRetryAfter is the longest single wait that a provider may ask for.
-	MaxRetryAfter = 2 * time.Minute
+	// maxRetryAfter is the longest single wait that a provider may ask for.
+	maxRetryAfter = 2 * time.Minute
 	// MaxDrySpell is how long a provider may throttle every request before calls stop waiting for it.
 	// It outlasts a limit per minute.
 	MaxDrySpell = 65 * time.Second
-	// MaxWait is the wait after which a call that is throttled again gives up.
-	MaxWait = 5 * time.Minute
+	// maxWait is the wait after which a call that is throttled again gives up.
+	maxWait = 5 * time.Minute
 )
 
 const (
@@ -107,7 +107,7 @@ func (r *run) try(t *target, fallsBack bool) (*provider.Reply, *failure) {
 	if r.call.Script != nil {
 		return r.script(t)
 	}
-	body, err := t.Write(r.ctx, r.answer.Prompt, r.caller.options.Media, r.caller.helperClient())
+	body, err := t.Write(r.ctx, r.answer.Prompt, r.caller.options.Media, r.caller.fetcher)
 	if err != nil {
 		return nil, &failure{err: r.caller.failed(t, err), unsent: true}
 	}
@@ -147,11 +147,11 @@ func (r *run) backOff(t *target, l *limiter, f *failure, tries int) bool {
 		return false
 	}
 	switch {
-	case f.retryAfter > MaxRetryAfter:
-		f.err = fmt.Errorf("%w (it asks for a wait of %v, and the limit is %v)", f.err, f.retryAfter.Round(time.Second), MaxRetryAfter)
+	case f.retryAfter > maxRetryAfter:
+		f.err = fmt.Errorf("%w (it asks for a wait of %v, and the limit is %v)", f.err, f.retryAfter.Round(time.Second), maxRetryAfter)
 	case dry > MaxDrySpell:
 		f.err = fmt.Errorf("%w (gave up: it has served no request for %v)", f.err, dry.Round(time.Second))
-	case r.answer.Waited > MaxWait:
+	case r.answer.Waited > maxWait:
 		f.err = fmt.Errorf("%w (gave up after waiting for %v)", f.err, r.answer.Waited.Round(time.Second))
 	default:
 		// The first time, waiting for one of the requests in flight to end is enough.
@@ -207,7 +207,7 @@ func (r *run) timed(t *target, attempt func() (*provider.Reply, *failure)) (*pro
 	listed := result.Attempt{Client: t.Client.Name, Status: http.StatusOK, LatencyMS: r.answer.Latency.Milliseconds()}
 	if failed != nil {
 		listed.Status, listed.Error = failed.status, failed.err.Error()
-		if failed.retryAfter > 0 && failed.retryAfter <= MaxRetryAfter {
+		if failed.retryAfter > 0 && failed.retryAfter <= maxRetryAfter {
 			r.holdOff(t, failed.retryAfter)
 		}
 	}

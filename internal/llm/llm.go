@@ -30,6 +30,7 @@ type Caller struct {
 	options  Options
 	lifetime context.Context // of cloud accounts
 	stop     context.CancelFunc
+	fetcher  *http.Client // for what a request needs first: media and tokens
 
 	hangsUp sync.Map // the hosts that close a connection after a stream although they offered to keep it
 
@@ -53,6 +54,7 @@ func NewCaller(options Options) *Caller {
 		limiters: map[string]*limiter{}, turns: map[*project.Client]uint64{},
 	}
 	c.lifetime, c.stop = context.WithCancel(context.Background())
+	c.fetcher = &http.Client{Transport: c.transport(transportKey{connectTimeout: provider.DefaultConnectTimeout}), Timeout: provider.DefaultRequestTimeout}
 	return c
 }
 

@@ -41,6 +41,15 @@ func (w *watchdog) set(timeout time.Duration, waitingFor string) {
 
 func (w *watchdog) stop() { w.set(0, "") }
 
+// linger replaces the timeout with lingerTime. Nobody reads why that ran out, so any timer will do.
+func (w *watchdog) linger() {
+	if w.timer == nil {
+		w.set(lingerTime, "the end of the stream")
+	} else {
+		w.timer.Reset(lingerTime)
+	}
+}
+
 // send makes one HTTP request.
 func (c *Caller) send(ctx context.Context, t *target, route *route, body *provider.Body) (*provider.Reply, *failure) {
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -83,7 +92,8 @@ func (c *Caller) send(ctx context.Context, t *target, route *route, body *provid
 		err = fmt.Errorf("HTTP %d, but %w", response.StatusCode, reason(ctx, err))
 		return nil, &failure{err: c.failed(t, err), status: response.StatusCode}
 	}
-	next.set(lingerTime, "the end of the stream")
+	next.stop()
+	whole.linger()
 	_, _ = io.Copy(io.Discard, response.Body)
 	return reply, nil
 }

@@ -103,7 +103,7 @@ func (c *Caller) connect(t *target) (*route, error) {
 	var place string
 	var err error
 	if t.Cloud != nil {
-		if r.account, err = t.Cloud.Open(c.lifetime, c.helperClient(), c.options.Secrets); err != nil {
+		if r.account, err = t.Cloud.Open(c.lifetime, c.fetcher, c.options.Secrets); err != nil {
 			return nil, c.setupError(t, "%v", err)
 		}
 		place = r.account.Place()

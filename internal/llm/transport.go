@@ -8,8 +8,6 @@ import (
 	"net"
 	"net/http"
 	"time"
-
-	"github.com/bamltest/bamltest/internal/provider"
 )
 
 const maxRedirects = 10
@@ -57,11 +55,6 @@ func (c emptyKeyConn) Write(p []byte) (int, error) {
 	}
 	n, err := c.Conn.Write(bytes.Replace(p, []byte("\r\nAuthorization: Bearer\r\n"), []byte("\r\nAuthorization: Bearer \r\n"), 1))
 	return min(n, len(p)), err
-}
-
-// helperClient is for what a request needs first: media and tokens.
-func (c *Caller) helperClient() *http.Client {
-	return &http.Client{Transport: c.transport(transportKey{connectTimeout: provider.DefaultConnectTimeout}), Timeout: provider.DefaultRequestTimeout}
 }
 
 // stayOnHost follows a redirect only to the same server, or from its HTTP to its HTTPS.

@@ -11,9 +11,9 @@ import (
 	"github.com/bamltest/bamltest/internal/value"
 )
 
-// MaxOutputFormat is the most bytes that ctx.output_format may have. A class is written out at each of its uses,
+// maxOutputFormat is the most bytes that ctx.output_format may have. A class is written out at each of its uses,
 // so a few dozen classes can make a text that no memory holds.
-const MaxOutputFormat = 8 << 20
+const maxOutputFormat = 8 << 20
 
 const (
 	mostInlineValues  = 6  // an enum with more is hoisted
@@ -169,9 +169,9 @@ func (w *formatWriter) write(texts ...string) {
 			return
 		}
 		w.text.WriteString(strings.ReplaceAll(text, "\n", w.newline))
-		if w.text.Len() > MaxOutputFormat {
+		if w.text.Len() > maxOutputFormat {
 			w.err = fmt.Errorf("ctx.output_format is longer than the limit of %d MiB; "+
-				"ctx.output_format(hoist_classes=true) writes each class once", MaxOutputFormat>>20)
+				"ctx.output_format(hoist_classes=true) writes each class once", maxOutputFormat>>20)
 		}
 	}
 }

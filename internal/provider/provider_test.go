@@ -1,6 +1,7 @@
 package provider_test
 
 import (
+	"flag"
 	"io"
 	"net/http"
 	"strings"
@@ -17,6 +18,11 @@ import (
 )
 
 // Each dialect's requests and replies are tested through package llm, against baml-cli's recordings.
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // the command line can still choose another
+	m.Run()
+}
 
 func model(name, stream string) *provider.Model {
 	options := []syntax.Entry{{Key: "supports_streaming", Value: &syntax.Value{Kind: syntax.BoolValue, Text: stream}}}

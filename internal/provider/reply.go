@@ -15,13 +15,13 @@ import (
 const (
 	// MaxReplySize is the most bytes in a reply that is not streamed, in one event, and in the text of a stream.
 	MaxReplySize = 32 << 20
-	// MaxStreamSize is the most bytes in a stream, whose events can be fifty times the size of their text.
-	MaxStreamSize = 256 << 20
+	// maxStreamSize is the most bytes in a stream, whose events can be fifty times the size of their text.
+	maxStreamSize = 256 << 20
 )
 
 var (
 	errReplyTooLarge  = fmt.Errorf("the reply is larger than the limit of %d MiB", MaxReplySize>>20)
-	errStreamTooLarge = fmt.Errorf("the stream is larger than the limit of %d MiB", MaxStreamSize>>20)
+	errStreamTooLarge = fmt.Errorf("the stream is larger than the limit of %d MiB", maxStreamSize>>20)
 	errCut            = errors.New("the stream ended before the provider said that the answer was complete")
 )
 
@@ -221,7 +221,7 @@ func (m *Model) readStream(r *reading, body io.Reader, account Account, onEvent 
 		}
 		return failure == nil && !r.over
 	}
-	limited := &io.LimitedReader{R: body, N: MaxStreamSize}
+	limited := &io.LimitedReader{R: body, N: maxStreamSize}
 	var start string
 	var err error
 	if framer, ok := account.(Framer); ok {

@@ -1,6 +1,7 @@
 package notation_test
 
 import (
+	"flag"
 	"strings"
 	"testing"
 
@@ -13,6 +14,11 @@ import (
 )
 
 // The exact text of both notations is held to recordings of baml-cli in package prompt.
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // the command line can still choose another
+	m.Run()
+}
 
 func TestYAMLReadsBack(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{"a", "é", "true", " ", "\n", "\t", "\r", "\x01", ":", "-", "?", "#", "'", `"`, `\`, "[", "|", strings.Repeat("x", 130)})
