@@ -93,7 +93,7 @@ func (r *run) accept(t *target, reply *provider.Reply) error {
 	for _, note := range reply.Notes() {
 		r.answer.Notes = append(r.answer.Notes, r.caller.clean(note))
 	}
-	return r.caller.accept(t, reply.FinishReason)
+	return r.caller.accept(t, reply)
 }
 
 // try makes one step of the plan. If it fails and fallsBack is set, another client is next.

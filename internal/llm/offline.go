@@ -68,14 +68,14 @@ func (c *Caller) draft(ctx context.Context, t *target, call Call) ([]prompt.Mess
 func (c *Caller) Accept(call Call, client, finishReason string) error {
 	for _, member := range modelClients(call.Client, map[*project.Client]bool{}) {
 		if member.Name == client {
-			return c.accept(c.target(member, call.Env, provider.Canonical), finishReason)
+			return c.accept(c.target(member, call.Env, provider.Canonical), &provider.Reply{FinishReason: finishReason})
 		}
 	}
 	return fmt.Errorf("client %s has no member %s", call.Client.Name, client)
 }
 
-func (c *Caller) accept(t *target, finishReason string) error {
-	if err := t.Accept(finishReason); err != nil {
+func (c *Caller) accept(t *target, reply *provider.Reply) error {
+	if err := t.Accept(reply); err != nil {
 		return c.failed(t, err)
 	}
 	return nil

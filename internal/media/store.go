@@ -103,7 +103,7 @@ var errOutside = errors.New("it is outside baml_src; move it inside")
 func (s *Store) locate(file string) (root, name string, err error) {
 	name = filepath.FromSlash(file)
 	if !filepath.IsAbs(name) {
-		name = filepath.Join(s.dir, name)
+		name = s.dir + string(filepath.Separator) + name // Join would drop a missing folder before ".."
 	}
 	if root, err = filepath.EvalSymlinks(s.dir); err != nil {
 		return "", "", err

@@ -35,7 +35,7 @@ func (c *coercer) media(t *project.Type, v value.Value) value.Value {
 	switch source {
 	case "file":
 		if media.File = filepath.ToSlash(content); !path.IsAbs(media.File) && !filepath.IsAbs(content) {
-			media.File = path.Join(".", c.dir, media.File)
+			media.File = joinPath(c.dir, media.File)
 		}
 	case "url":
 		media.URL = content
@@ -47,6 +47,14 @@ func (c *coercer) media(t *project.Type, v value.Value) value.Value {
 		})
 	}
 	return media
+}
+
+// joinPath keeps a ".." that follows a name of the user's: only the file system knows whether that folder exists.
+func joinPath(dir, file string) string {
+	if !strings.Contains(strings.TrimLeft(file, "./"), "/../") {
+		return path.Join(".", dir, file)
+	}
+	return strings.TrimPrefix(path.Clean(dir)+"/"+file, "./")
 }
 
 func textOf(entries *value.Map, key string) (text string, isText bool) {

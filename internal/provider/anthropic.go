@@ -62,7 +62,7 @@ func readAnthropic(r *reading, message object) error {
 	if err := require(message, "id", "type", "role", "model", "usage.input_tokens", "usage.output_tokens"); err != nil {
 		return err
 	}
-	r.finish(message.Get("stop_reason").Str)
+	r.finish(message.Get("stop_reason"))
 	r.readAnthropicUsage(message.Get("usage"))
 	var texts []string
 	for _, block := range blocks.ForEach {
@@ -93,7 +93,7 @@ func readAnthropicEvent(r *reading, event object) error {
 	case "message_start":
 		r.readAnthropicUsage(event.Get("message.usage"))
 	case "message_delta":
-		r.finish(event.Get("delta.stop_reason").Str)
+		r.finish(event.Get("delta.stop_reason"))
 		r.readAnthropicUsage(event.Get("usage"))
 		// BAML skips this event if a count is missing, so it must not be the last. We take its stop reason all the same.
 		r.lastSkip = require(event, "usage.input_tokens", "usage.output_tokens")

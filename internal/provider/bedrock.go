@@ -126,7 +126,7 @@ func readBedrock(r *reading, reply object) error {
 	if !blocks.IsArray() {
 		return unreadable("output.message.content")
 	}
-	r.finish(reply.Get("stopReason").Str)
+	r.finish(reply.Get("stopReason"))
 	r.readBedrockUsage(reply.Get("usage"))
 	texts := blocks.Get("#.text").Array()
 	if len(texts) == 0 {
@@ -144,7 +144,7 @@ func readBedrockEvent(r *reading, event object) error {
 		return errors.New("an event of the stream is no object")
 	}
 	r.text.WriteString(event.Get("delta.text").Str)
-	r.finish(event.Get("stopReason").Str)
+	r.finish(event.Get("stopReason"))
 	r.readBedrockUsage(event.Get("usage"))
 	return nil
 }

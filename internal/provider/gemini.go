@@ -167,8 +167,8 @@ func vertexMedia(a *attachment) (*value.Map, error) {
 }
 
 // readCandidate reads all of a reply or a chunk but its text, and returns the parts of the first candidate.
-// Beside candidates, BAML requires the path needs, unless that is "".
-func (r *reading) readCandidate(reply object, needs string) ([]object, error) {
+// Beside candidates, BAML requires the path needs, unless that is "", and ratingNeeds of each safety rating.
+func (r *reading) readCandidate(reply object, needs string, ratingNeeds ...string) ([]object, error) {
 	if present(reply.Get("error")) {
 		return nil, reported(reply)
 	}
@@ -194,21 +194,36 @@ func (r *reading) readCandidate(reply object, needs string) ([]object, error) {
 		return nil, unreadable("text in one of its parts")
 	}
 	for _, rating := range candidate.Get("safetyRatings").ForEach {
-		if category := rating.Get("category"); present(category) && !isKnownHarm(category.Str) {
-			return nil, unreadable("known category in its safety rating " + category.Str)
+		if err := checkRating(rating, ratingNeeds); err != nil {
+			return nil, err
 		}
 	}
-	r.finish(candidate.Get("finishReason").Str)
+	r.finish(candidate.Get("finishReason"))
 	return parts, nil
 }
 
-func isKnownHarm(category string) bool {
-	known := []string{"UNSPECIFIED", "HATE_SPEECH", "DANGEROUS_CONTENT", "HARASSMENT", "SEXUALLY_EXPLICIT"}
-	return slices.Contains(known, strings.TrimPrefix(category, "HARM_CATEGORY_"))
+// checkRating fails if a safety rating lacks one of needs, or has a word that BAML does not know.
+func checkRating(rating object, needs []string) error {
+	for _, field := range []struct {
+		name  string
+		known []string
+	}{
+		{"category", []string{
+			"HARM_CATEGORY_UNSPECIFIED", "HARM_CATEGORY_HATE_SPEECH", "HARM_CATEGORY_DANGEROUS_CONTENT",
+			"HARM_CATEGORY_HARASSMENT", "HARM_CATEGORY_SEXUALLY_EXPLICIT",
+		}},
+		{"probability", []string{"HARM_PROBABILITY_UNSPECIFIED", "NEGLIGIBLE", "LOW", "MEDIUM", "HIGH"}},
+	} {
+		word := rating.Get(field.name)
+		if (present(word) || slices.Contains(needs, field.name)) && !slices.Contains(field.known, word.Str) {
+			return unreadable(strings.TrimSpace("known " + field.name + " in its safety rating " + word.Str))
+		}
+	}
+	return nil
 }
 
 func readGoogleEvent(r *reading, chunk object) error {
-	parts, err := r.readCandidate(chunk, "usageMetadata")
+	parts, err := r.readCandidate(chunk, "usageMetadata", "category", "probability")
 	for _, part := range parts {
 		if !part.Get("thought").Bool() {
 			r.text.WriteString(part.Get("text").Str)

@@ -125,10 +125,11 @@ func (m *Model) Arrange(messages []prompt.Message) []prompt.Message {
 }
 
 // Accept applies the client's finish-reason list to a reply.
-func (m *Model) Accept(finishReason string) error {
+func (m *Model) Accept(reply *Reply) error {
+	finishReason := reply.FinishReason
 	listed := slices.ContainsFunc(m.finishes.names, func(name string) bool { return strings.EqualFold(name, finishReason) })
 	switch {
-	case finishReason == "" || listed != m.finishes.except:
+	case finishReason == "" && !reply.blankFinish || listed != m.finishes.except:
 		return nil
 	case listed:
 		return fmt.Errorf("the finish reason %q is on its finish_reason_deny_list", finishReason)

@@ -253,7 +253,7 @@ func readChoice(r *reading, document string, choice object, messageKey string) e
 		return unreadable("known role")
 	}
 	r.text.WriteString(text.Str)
-	r.finish(finish.Str)
+	r.finish(finish)
 	if present(text) && r.refusal.Len() == 0 {
 		r.frame = frame{document[:text.Index], document[text.Index+len(text.Raw):]}
 	}

@@ -148,7 +148,7 @@ func (o *options) convert(v *syntax.Value, name, within string) value.Value {
 	case syntax.BoolValue:
 		return value.Bool(v.Text == "true")
 	case syntax.NumberValue:
-		if n, err := strconv.ParseInt(v.Text, 10, 64); err == nil {
+		if n, err := strconv.ParseInt(v.Text, 10, 64); err == nil && v.Text != "-0" { // which BAML sends as -0.0
 			return value.Int(n)
 		}
 		f, _ := strconv.ParseFloat(v.Text, 64)

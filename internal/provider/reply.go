@@ -30,7 +30,8 @@ type Reply struct {
 	Text, FinishReason string
 	Usage              *result.Usage // nil if the provider did not say
 
-	losses []string // what the response held and Text lacks
+	losses      []string // what the response held and Text lacks
+	blankFinish bool     // the provider's last word on the finish reason was "", which to BAML is not the same as none
 }
 
 // Notes says what the reply may have lost.
@@ -77,9 +78,10 @@ func (f frame) text(event string) (string, bool) {
 	return gjson.Parse(inner).Str, true
 }
 
-func (r *reading) finish(reason string) {
-	if reason != "" {
-		r.FinishReason, r.complete = strings.Clone(reason), true
+func (r *reading) finish(reason object) {
+	r.blankFinish = reason.Raw == `""`
+	if reason.Str != "" {
+		r.FinishReason, r.complete = strings.Clone(reason.Str), true
 	}
 }
 

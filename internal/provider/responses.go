@@ -50,9 +50,9 @@ func checkResponse(response object) error {
 }
 
 func readResponse(r *reading, response object) error {
-	status, output := response.Get("status").Str, response.Get("output")
+	status, output := response.Get("status"), response.Get("output")
 	switch {
-	case status == "failed" || present(response.Get("error")):
+	case status.Str == "failed" || present(response.Get("error")):
 		return reported(response)
 	case !output.IsArray():
 		return unreadable("output")
@@ -116,7 +116,7 @@ func readResponseEvent(r *reading, event object) error {
 			r.text.Reset()
 			r.text.WriteString(text)
 		}
-		r.finish(response.Get("incomplete_details.reason").Str)
+		r.finish(response.Get("incomplete_details.reason"))
 		r.readOpenAIUsage(response.Get("usage"))
 		r.end()
 	case "response.failed":

@@ -124,7 +124,7 @@ func readTranscript(r *reading, reply object) error {
 	}
 	r.text.Reset()
 	r.text.WriteString(text.Str)
-	r.finish("stop")
+	r.FinishReason = "stop"
 	r.readOpenAIUsage(reply.Get("usage"))
 	r.end()
 	return nil
