@@ -10,7 +10,6 @@ import (
 
 	"github.com/bamltest/bamltest/internal/provider"
 	"github.com/bamltest/bamltest/internal/result"
-	"github.com/bamltest/bamltest/internal/text"
 )
 
 // The bounds of waiting on a rate limit.
@@ -27,7 +26,6 @@ const (
 const (
 	firstBackoff, longestBackoff = 100 * time.Millisecond, 8 * time.Second
 	bedrockTries                 = 3 // BAML's AWS library repeats a request by itself, under any retry policy
-	maxMessageSize               = 1000
 )
 
 // A run is one call under way.
@@ -241,31 +239,4 @@ func sleep(ctx context.Context, d time.Duration) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-}
-
-// clean makes a provider's words fit to show. It masks first, since a clipped secret would no longer be found.
-func (c *Caller) clean(message string) string {
-	return text.Clip(c.options.Secrets.Mask(message), maxMessageSize)
-}
-
-// A cleanError has a message without secrets, and a cause for errors.Is and errors.As.
-type cleanError struct {
-	message string
-	cause   error
-}
-
-func (e *cleanError) Error() string { return e.message }
-func (e *cleanError) Unwrap() error { return e.cause }
-
-// failed returns err as a fault of the target.
-func (c *Caller) failed(t *target, err error) error {
-	return &cleanError{"client " + t.Client.Name + ": " + c.clean(err.Error()), err}
-}
-
-// mask returns err itself unless it shows a secret.
-func (c *Caller) mask(err error) error {
-	if masked := c.options.Secrets.Mask(err.Error()); masked != err.Error() {
-		return &cleanError{masked, err}
-	}
-	return err
 }

@@ -7,8 +7,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/bamltest/bamltest/internal/provider"
@@ -157,18 +155,4 @@ func (c *Caller) refusal(t *target, response *http.Response) *failure {
 		f.err = c.failed(t, err)
 	}
 	return f
-}
-
-// shared returns the target's first error with this cause, since a provider's words may differ each time.
-func (c *Caller) shared(t *target, cause provider.Cause, what string, err error) error {
-	first, _ := t.setup.LoadOrStore(cause, c.setupError(t, "%s: %v", what, err))
-	return first.(*SetupError)
-}
-
-func statusError(status int, message string) error {
-	head := strings.TrimSpace("HTTP " + strconv.Itoa(status) + " " + http.StatusText(status))
-	if message == "" {
-		return errors.New(head)
-	}
-	return errors.New(head + ": " + message)
 }

@@ -1,7 +1,6 @@
 package llm
 
 import (
-	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -70,11 +69,6 @@ func (c *Caller) target(client *project.Client, env func(string) (string, bool),
 	t.connect = sync.OnceValues(func() (*route, error) { return c.connect(t) })
 	c.targets[key] = append([]*target{t}, known[:min(len(known), keptEnvironments-1)]...)
 	return t
-}
-
-// setupError returns a fault of the target that all its tests share.
-func (c *Caller) setupError(t *target, format string, args ...any) *SetupError {
-	return &SetupError{c.clean("client " + t.Client.Name + ": " + fmt.Sprintf(format, args...))}
 }
 
 // unusable returns why no request can be made for the target, or nil.

@@ -105,24 +105,15 @@ func (in *Input) placeOf(param *project.Param, f fault, isOverridden bool) diag.
 	if isOverridden {
 		return param.Span
 	}
-	at := lastEntry(in.Test.Args, param.Name)
+	at := in.Test.Args.Get(param.Name)
 	for _, step := range f.path {
 		if step.isIndex {
 			at = at.Items[step.index]
 		} else {
-			at = lastEntry(at.Entries, step.key)
+			at = at.Entries.Get(step.key)
 		}
 	}
 	return at.Span
-}
-
-func lastEntry(entries []syntax.Entry, key string) (last *syntax.Value) {
-	for _, entry := range entries {
-		if entry.Key == key {
-			last = entry.Value
-		}
-	}
-	return last
 }
 
 // A reader gives the values that a test's arguments stand for, before any type has a say.
