@@ -32,6 +32,7 @@ type Output struct {
 }
 
 // Generate loads the project and returns its package. It writes nothing.
+// It fails if the folder holds the package of another project.
 func Generate(options Options) (*Output, error) {
 	dir, err := project.Locate(cmp.Or(options.From, "."))
 	if err != nil {

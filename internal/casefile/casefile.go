@@ -31,7 +31,7 @@ type Folder struct {
 }
 
 // Path returns the file of key, with slashes, from the root.
-func (f *Folder) Path(key Key) string { return f.Name + "/" + key.normal().fileName() }
+func (f *Folder) Path(key Key) string { return f.Name + "/" + key.fileName() }
 
 // Load returns the content of key's file, which does not exist if there is no such file.
 func (f *Folder) Load(key Key) (gjson.Result, error) {
@@ -47,7 +47,7 @@ func (f *Folder) Save(key Key, content value.Value) error {
 		return err
 	}
 	document := value.NewMap(7).Set("version", value.Int(f.Version))
-	key.normal().addTo(document)
+	key.addTo(document)
 	data := append(appendValue(nil, document.Set(f.Payload, content), 0), '\n')
 	if len(data) > maxSize {
 		return fmt.Errorf("%s: the %s would be larger than the limit of %d MiB", path, f.Noun, maxSize>>20)

@@ -24,13 +24,6 @@ const (
 	hashLength     = 12
 )
 
-func (k Key) normal() Key {
-	if !k.ClientChosen {
-		k.Client = ""
-	}
-	return k
-}
-
 func (k Key) addTo(document *value.Map) {
 	document.Set("function", value.String(k.Function)).Set("test", value.String(k.Test))
 	if k.ClientChosen {
@@ -61,6 +54,7 @@ func (k *Key) set(name string, field gjson.Result) {
 
 // fileName gives a plain test one file, and its clients, rows and repeats a folder of the same name.
 func (k Key) fileName() string {
+	k.ID = k.Stored()
 	test := name(k.Function, k.Test)
 	if k.Client == "" && k.Row == "" && k.Repeat == 0 {
 		return test + ".json"

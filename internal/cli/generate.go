@@ -1,15 +1,14 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/bamltest/bamltest/internal/codegen"
 	"github.com/bamltest/bamltest/internal/config"
+	"github.com/bamltest/bamltest/internal/files"
 	"github.com/bamltest/bamltest/internal/project"
 	"github.com/bamltest/bamltest/internal/result"
 	"github.com/bamltest/bamltest/internal/text"
@@ -73,9 +72,7 @@ func (a *app) mentionMissingSetup(p *project.Project, dir string) {
 	if err != nil {
 		return
 	}
-	expected, _ := os.Stat(cmp.Or(string(c.Out), filepath.Join(root, codegen.DefaultFolder)))
-	written, _ := os.Stat(dir)
-	if out, err := filepath.Rel(root, dir); err == nil && !os.SameFile(expected, written) {
+	if out, err := filepath.Rel(root, dir); err == nil && !files.Same(dir, codegen.PackageDir(p, string(c.Out))) {
 		say(a.stderr, fmt.Sprintf("note: for bamltest test to refresh this package and run its hooks, put out = %q in %s",
 			filepath.ToSlash(out), relative(filepath.Join(root, config.FileName))))
 	}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"os"
@@ -88,7 +87,11 @@ func (s *suite) load() error {
 		if err != nil {
 			return err
 		}
-		s.cases = slices.DeleteFunc(s.cases, func(c *engine.Case) bool { return !notPassed[lastrun.Case(c.ID)] })
+		s.cases = slices.DeleteFunc(s.cases, func(c *engine.Case) bool {
+			whole := c.ID.Stored()
+			whole.Row = "" // what an unreadable dataset was reported as
+			return !notPassed[c.ID.Stored()] && !notPassed[whole]
+		})
 	}
 	s.cases, s.shard = s.session.Shard(s.cases)
 	return nil
@@ -116,9 +119,9 @@ func (s *suite) run(stopping <-chan struct{}) error {
 	}
 	s.warn()
 	if s.lastRun, err = lastrun.Start(s.root()); err != nil {
-		say(r.stderr, fmt.Sprintf("warning: review and --failed will not know of this run: %v", err))
+		s.warnOfLastRun(err)
 	} else {
-		defer s.lastRun.Close()
+		defer func() { s.warnOfLastRun(s.lastRun.Close()) }()
 		for _, t := range s.standing {
 			s.lastRun.Add(t)
 		}
@@ -149,6 +152,12 @@ func (s *suite) run(stopping <-chan struct{}) error {
 	})
 }
 
+func (s *suite) warnOfLastRun(err error) {
+	if err != nil {
+		say(s.runner.stderr, fmt.Sprintf("warning: review and --failed will not know of this run: %v", err))
+	}
+}
+
 // prepareGoPackage refreshes the generated package, if there is one. It returns the package's binary if the user has
 // put Go files there. Without those there is no hook, so building it would only cost time.
 func (s *suite) prepareGoPackage() (*gotest.Binary, error) {
@@ -171,7 +180,7 @@ func (s *suite) prepareGoPackage() (*gotest.Binary, error) {
 		return nil, nil
 	}
 	return &gotest.Binary{
-		Dir:      cmp.Or(out, filepath.Join(s.root(), codegen.DefaultFolder)),
+		Dir:      codegen.PackageDir(p, out),
 		Path:     filepath.Join(s.root(), lastrun.Folder, "tests.exe"),
 		HostTest: state.AnyTest,
 	}, nil

@@ -3,25 +3,38 @@
 package codegen
 
 import (
+	"cmp"
 	"fmt"
+	"os"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/bamltest/bamltest/internal/files"
 	"github.com/bamltest/bamltest/internal/project"
 )
 
-// DefaultFolder is where the package goes, beside baml_src, unless the user names a folder.
-const DefaultFolder = "baml_tests"
+// defaultName names the package and its folder, unless the user has chosen otherwise.
+const defaultName = "baml_tests"
 
-// Generate returns the Go package of p's tests for the folder outDir, or for [DefaultFolder] if outDir is "".
+// PackageDir returns the folder of p's Go package: outDir or, if that is "", baml_tests beside baml_src.
+func PackageDir(p *project.Project, outDir string) string {
+	return cmp.Or(outDir, filepath.Join(filepath.Dir(p.Dir), defaultName))
+}
+
+// Generate returns the Go package of p's tests for its [PackageDir], which must not hold another project's.
 // It writes nothing, and runs the go command only if the folder holds Go files of the user's.
 func Generate(p *project.Project, outDir string) (*Output, error) {
 	folder, err := readPackageFolder(p, outDir)
 	if err != nil {
 		return nil, err
+	}
+	if other := folder.source(); other != "" && !files.Same(other, p.Dir) {
+		return nil, fmt.Errorf("%s holds the tests of another project, %s; choose another folder with --out, or delete its %s*_test.go files",
+			folder.dir, other, filePrefix)
 	}
 	user, err := readUserCode(folder)
 	if err != nil {
@@ -40,19 +53,19 @@ func Generate(p *project.Project, outDir string) (*Output, error) {
 		return nil, err
 	}
 
-	files := make([]File, len(plan.files)+1)
-	err = inParallel(len(files), func(i int) (err error) {
+	rendered := make([]File, len(plan.files)+1)
+	err = inParallel(len(rendered), func(i int) (err error) {
 		if i == 0 {
-			files[0], err = renderMain(packageName, plan, command)
+			rendered[0], err = renderMain(packageName, plan, command)
 		} else {
-			files[i], err = renderTests(packageName, plan.files[i-1])
+			rendered[i], err = renderTests(packageName, plan.files[i-1])
 		}
 		return err
 	})
 	if err != nil {
 		return nil, fmt.Errorf("generating Go code: %w", err)
 	}
-	return &Output{Dir: folder.dir, Files: files, existing: folder}, nil
+	return &Output{Dir: folder.dir, Files: rendered, existing: folder}, nil
 }
 
 // A State says what the folder of a generated package holds.
@@ -91,12 +104,24 @@ func Inspect(p *project.Project, outDir string) (State, error) {
 }
 
 func readPackageFolder(p *project.Project, outDir string) (*folder, error) {
-	if outDir == "" {
-		outDir = filepath.Join(filepath.Dir(p.Dir), DefaultFolder)
-	}
-	return readFolder(outDir, false, func(name string) bool {
+	return readFolder(PackageDir(p, outDir), false, func(name string) bool {
 		return strings.HasPrefix(name, filePrefix) && strings.HasSuffix(name, fileSuffix)
 	})
+}
+
+// source returns the baml_src that the folder's generated package opens, or "" if either is not there.
+func (f *folder) source() string {
+	_, call, _ := strings.Cut(f.ours[mainFile], ".Open(")
+	literal, _ := strconv.QuotedPrefix(call)
+	path, err := strconv.Unquote(literal)
+	if err != nil {
+		return ""
+	}
+	dir := filepath.Join(realPath(f.dir), filepath.FromSlash(path))
+	if _, err := os.Stat(dir); err != nil {
+		return ""
+	}
+	return dir
 }
 
 // inParallel calls job with each index below n, on all processors.

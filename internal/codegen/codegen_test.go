@@ -1,6 +1,7 @@
 package codegen_test
 
 import (
+	"flag"
 	"fmt"
 	"go/format"
 	"maps"
@@ -21,6 +22,11 @@ import (
 	"github.com/bamltest/bamltest/internal/files"
 	"github.com/bamltest/bamltest/internal/project"
 )
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // the command line can still choose another
+	m.Run()
+}
 
 const function = "function F() -> string {\n  client \"openai/gpt-4o\"\n  prompt #\"hi\"#\n}\n"
 

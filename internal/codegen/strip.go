@@ -2,11 +2,11 @@ package codegen
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/bamltest/bamltest/internal/diag"
+	"github.com/bamltest/bamltest/internal/files"
 	"github.com/bamltest/bamltest/internal/project"
 	"github.com/bamltest/bamltest/internal/syntax"
 )
@@ -31,26 +31,22 @@ func Strip(p *project.Project, outDir string) (*Output, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := make([]File, len(p.Files))
-	err = inParallel(len(files), func(i int) error {
+	copies := make([]File, len(p.Files))
+	err = inParallel(len(copies), func(i int) error {
 		source, err := withoutTestBlocks(p.Files[i])
-		files[i] = File{pathInSource(p.Files[i]), []byte(header + "\n\n" + source)}
+		copies[i] = File{pathInSource(p.Files[i]), []byte(header + "\n\n" + source)}
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &Output{Dir: dir, Files: files, existing: folder}, nil
+	return &Output{Dir: dir, Files: copies, existing: folder}, nil
 }
 
 // isWithin reports whether path is the folder dir or lies in it, under whatever name.
 func isWithin(path, dir string) bool {
-	want, err := os.Stat(dir)
-	if err != nil {
-		return false
-	}
 	for path = realPath(path); ; path = filepath.Dir(path) {
-		if info, err := os.Stat(path); err == nil && os.SameFile(info, want) {
+		if files.Same(path, dir) {
 			return true
 		}
 		if path == filepath.Dir(path) {

@@ -70,7 +70,7 @@ func (u *userCode) addNames(file *ast.File) {
 // packageName returns the package that the generated files must be in.
 func (u *userCode) packageName(dir string) (string, error) {
 	if len(u.paths) == 0 {
-		return DefaultFolder, nil
+		return defaultName, nil
 	}
 	// Naming the files leaves out ours, which may still have another name. With modules off, nothing is downloaded.
 	config := &packages.Config{Mode: packages.NeedName, Dir: dir, Env: append(os.Environ(), "GO111MODULE=off", "GOFLAGS=-e")}
@@ -82,5 +82,5 @@ func (u *userCode) packageName(dir string) (string, error) {
 	for _, p := range found {
 		name = cmp.Or(name, p.Name)
 	}
-	return cmp.Or(name, DefaultFolder), nil
+	return cmp.Or(name, defaultName), nil
 }

@@ -56,3 +56,10 @@ func Write(path string, data []byte) error {
 	}
 	return nil
 }
+
+// Same reports whether both paths exist and lead to one file or folder.
+func Same(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}

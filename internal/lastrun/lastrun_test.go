@@ -38,7 +38,7 @@ func notPassed(t *testing.T, root string) string {
 	assert.NilError(t, err)
 	var names []string
 	for id := range ids {
-		assert.Equal(t, id, lastrun.Case(id))
+		assert.Equal(t, id, id.Stored())
 		names = append(names, id.String())
 	}
 	slices.Sort(names)

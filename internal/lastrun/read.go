@@ -18,14 +18,6 @@ import (
 // ErrNoRun says that the project has no last run.
 var ErrNoRun = errors.New("no tests have run here yet; run bamltest test first")
 
-// Case returns id without a client that was not chosen: giving a function another client makes no new case.
-func Case(id result.ID) result.ID {
-	if !id.ClientChosen {
-		id.Client = ""
-	}
-	return id
-}
-
 // Read returns the results of the last run as [Writer.Add] keeps them, sorted, or [ErrNoRun].
 // Of a case that ran twice, it gives the later result.
 func Read(root string) ([]*result.Test, error) {
@@ -43,7 +35,8 @@ func Read(root string) ([]*result.Test, error) {
 	}), err
 }
 
-// NotPassed returns each [Case] that did not pass when it last ran, in whichever run that was, or [ErrNoRun].
+// NotPassed returns the stored ID of each case that did not pass when it last ran, in whichever run that was,
+// or [ErrNoRun].
 func NotPassed(root string) (map[result.ID]bool, error) {
 	open, err := openCases(logPath(root))
 	ids := make(map[result.ID]bool, len(open))
@@ -60,6 +53,10 @@ func NotPassed(root string) (map[result.ID]bool, error) {
 func openCases(path string) (map[string]struct{}, error) {
 	open := map[string]struct{}{}
 	return open, eachLine(path, func(status, name, _ []byte) {
+		// A row's result settles its test as a whole, whose dataset may have been unreadable or absent before.
+		if test, _, isRow := bytes.Cut(name, []byte(rowField)); isRow && string(status) != string(earlier) {
+			delete(open, string(test)+"}")
+		}
 		if string(status) == string(result.Passed) {
 			delete(open, string(name))
 		} else {

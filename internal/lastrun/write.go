@@ -28,6 +28,7 @@ import (
 const (
 	statusField = `{"status":"`
 	caseField   = `","case":`
+	rowField    = `,"row":`
 	resultField = `,"result":`
 )
 
@@ -80,7 +81,7 @@ func Start(root string) (*Writer, error) {
 func (w *Writer) Add(t *result.Test) {
 	line := make([]byte, 0, 256+len(t.Value))
 	line = append(append(append(line, statusField...), t.Status...), caseField...)
-	line, err := appendResult(append(appendCase(line, Case(t.ID)), resultField...), t)
+	line, err := appendResult(append(appendCase(line, t.ID), resultField...), t)
 	if err == nil {
 		_, err = w.file.Write(append(line, "}\n"...))
 	}
@@ -105,7 +106,7 @@ func appendCase(b []byte, id result.ID) []byte {
 		b = value.AppendString(append(b, `,"client_chosen":true,"client":`...), id.Client)
 	}
 	if id.Row != "" {
-		b = value.AppendString(append(b, `,"row":`...), id.Row)
+		b = value.AppendString(append(b, rowField...), id.Row)
 	}
 	return append(b, '}')
 }

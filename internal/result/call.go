@@ -19,6 +19,14 @@ type Call struct {
 	Attempts  []Attempt `json:"attempts,omitempty"`
 }
 
+// Answered reports whether a model replied. The call may be nil.
+func (c *Call) Answered() bool {
+	if c == nil {
+		return false
+	}
+	return c.Replayed || c.Usage != nil || c.Reply != "" || len(c.Attempts) > 0 && c.Attempts[len(c.Attempts)-1].Error == ""
+}
+
 // A Message is a turn of a prompt.
 type Message struct {
 	Role  string `json:"role"`

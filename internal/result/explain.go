@@ -26,30 +26,6 @@ const (
 // lineBytes is the longest value or reply that stays on the line of its heading.
 const lineBytes = 90
 
-// Name returns the ID, after the project if the run had several.
-func (t *Test) Name() string {
-	if t.Project == "" {
-		return t.String()
-	}
-	return t.Project + ": " + t.String()
-}
-
-// Runs returns every sample of the case, each once.
-func (t *Test) Runs() []Sample {
-	if len(t.Repeats) > 0 {
-		return t.Repeats
-	}
-	return []Sample{t.Sample}
-}
-
-// Answered reports whether a model replied. The call may be nil.
-func (c *Call) Answered() bool {
-	if c == nil {
-		return false
-	}
-	return c.Replayed || c.Usage != nil || c.Reply != "" || len(c.Attempts) > 0 && c.Attempts[len(c.Attempts)-1].Error == ""
-}
-
 // Explain returns the place, the verdict and the expression, then a line for each operand.
 // Like a Message, it has not been made safe for a terminal.
 func (a Assertion) Explain() string {
@@ -286,9 +262,3 @@ func (e *explanation) samples(t *Test) {
 	}
 	e.line(line)
 }
-
-// Rate returns the share of samples that passed, or 0 if there are none.
-func (s Samples) Rate() float64 { return float64(s.Passed) / float64(max(1, s.Total)) }
-
-// Flaky reports whether some samples passed and some did not.
-func (s Samples) Flaky() bool { return 0 < s.Passed && s.Passed < s.Total }

@@ -6,6 +6,13 @@ import (
 	"github.com/bamltest/bamltest/internal/diag"
 )
 
+// A Place is a position in a .baml or data file.
+type Place struct {
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Column int    `json:"column"`
+}
+
 // PlaceOf returns where span starts.
 func PlaceOf(span diag.Span) Place { return Place{span.File.Path, span.Line(), span.Column()} }
 

@@ -38,6 +38,15 @@ func (id ID) String() string {
 	return name
 }
 
+// Stored returns id as files keep it, without a client that was not chosen:
+// giving a function another client makes no new case.
+func (id ID) Stored() ID {
+	if !id.ClientChosen {
+		id.Client = ""
+	}
+	return id
+}
+
 // A Test is the outcome of one case.
 type Test struct {
 	ID
@@ -56,11 +65,33 @@ type Test struct {
 	Covered []Place `json:"covered,omitempty"` // with --coverage
 }
 
+// Name returns the ID, after the project if the run had several.
+func (t *Test) Name() string {
+	if t.Project == "" {
+		return t.String()
+	}
+	return t.Project + ": " + t.String()
+}
+
+// Runs returns every sample of the case, each once.
+func (t *Test) Runs() []Sample {
+	if len(t.Repeats) > 0 {
+		return t.Repeats
+	}
+	return []Sample{t.Sample}
+}
+
 // Samples counts the runs of a case that gave a value. Those that gave none are errors, not wrong answers.
 type Samples struct {
 	Passed int `json:"passed"`
 	Total  int `json:"total"`
 }
+
+// Rate returns the share of samples that passed, or 0 if there are none.
+func (s Samples) Rate() float64 { return float64(s.Passed) / float64(max(1, s.Total)) }
+
+// Flaky reports whether some samples passed and some did not.
+func (s Samples) Flaky() bool { return 0 < s.Passed && s.Passed < s.Total }
 
 // A Sample is one run of a case.
 type Sample struct {
@@ -80,13 +111,6 @@ type Sample struct {
 	Call       *Call   `json:"call,omitempty"` // nil if it never got that far
 	Judges     []*Call `json:"judges,omitempty"`
 	DurationMS float64 `json:"duration_ms"`
-}
-
-// A Place is a position in a .baml or data file.
-type Place struct {
-	File   string `json:"file"`
-	Line   int    `json:"line"`
-	Column int    `json:"column"`
 }
 
 // An Assertion is the outcome of one @@assert or @@check.
