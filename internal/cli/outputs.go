@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/bamltest/bamltest/internal/config"
@@ -82,41 +83,64 @@ func (p pipe) Write(data []byte) (int, error) {
 func afterRun(f *os.File) io.Writer { return pipe{f, func() {}} }
 
 // write writes every report but the console's. One that fails does not keep the others from being written.
-func (o *outputs) write(run *result.Run, suites []*suite) error {
-	var errs []error
-	file := func(path string, mode int, view func(io.Writer) error) {
-		if path != "" {
-			errs = append(errs, writeReport(path, mode, view))
-		}
-	}
-	file(o.junit, os.O_TRUNC, func(w io.Writer) error { return report.JUnit(w, run) })
-	file(o.html, os.O_TRUNC, func(w io.Writer) error { return report.HTML(w, run, o.root) })
-	file(o.stepSummary, os.O_APPEND, func(w io.Writer) error { return report.StepSummary(w, run) })
-	if len(suites) > 0 {
-		file(o.lcov, os.O_TRUNC, func(w io.Writer) error { return o.writeCoverage(w, run, suites) })
-	}
-	if err := errors.Join(errs...); err != nil {
-		run.Error, run.ExitCode = cmp.Or(run.Error, err.Error()), result.ExitCannotRun
-	}
-	switch o.settings.OutputFormat {
-	case config.JSON:
-		errs = append(errs, report.JSON(afterRun(o.app.stdout), run))
-	case config.GitHub:
-		errs = append(errs, report.GitHub(afterRun(o.app.stdout), run, o.rootInRepository()))
-	}
-	return errors.Join(errs...)
+func (o *outputs) write(run *result.Run, c coverage) error {
+	unwritten := o.replaceFiles(run, c)
+	return errors.Join(unwritten, o.publish(run, c))
 }
 
-func (o *outputs) writeCoverage(lcov io.Writer, run *result.Run, suites []*suite) error {
+// replaceFiles writes the reports that replace their earlier selves. A failure becomes the run's.
+func (o *outputs) replaceFiles(run *result.Run, c coverage) error {
+	errs := []error{
+		writeReport(o.junit, os.O_TRUNC, func(w io.Writer) error { return report.JUnit(w, run) }),
+		writeReport(o.html, os.O_TRUNC, func(w io.Writer) error { return report.HTML(w, run, o.root) }),
+	}
+	if c.table != "" {
+		errs = append(errs, writeReport(o.lcov, os.O_TRUNC, func(w io.Writer) error {
+			_, err := io.WriteString(w, c.lcov)
+			return err
+		}))
+	}
+	return blame(run, errors.Join(errs...))
+}
+
+// publish writes the reports that are added to a stream, where a reader would see a repeat.
+func (o *outputs) publish(run *result.Run, c coverage) error {
+	_, unprinted := io.WriteString(afterRun(o.people), c.table)
+	unwritten := writeReport(o.stepSummary, os.O_APPEND, func(w io.Writer) error { return report.StepSummary(w, run) })
+	err := blame(run, errors.Join(unprinted, unwritten))
+	switch o.settings.OutputFormat {
+	case config.JSON:
+		return errors.Join(err, report.JSON(afterRun(o.app.stdout), run))
+	case config.GitHub:
+		return errors.Join(err, report.GitHub(afterRun(o.app.stdout), run, o.rootInRepository()))
+	}
+	return err
+}
+
+// blame makes err, if there is one, the run's, so that the reports still to come have the true exit code.
+func blame(run *result.Run, err error) error {
+	if err != nil {
+		run.Error, run.ExitCode = cmp.Or(run.Error, err.Error()), result.ExitCannotRun
+	}
+	return err
+}
+
+// A coverage is both views of what a run reached. It is zero if nothing was measured.
+type coverage struct{ table, lcov string }
+
+func (o *outputs) measure(run *result.Run, suites []*suite) coverage {
+	if o.lcov == "" {
+		return coverage{}
+	}
+	var table, lcov strings.Builder
 	for _, s := range suites {
 		tests := slices.DeleteFunc(slices.Clone(run.Tests), func(t *result.Test) bool { return t.Project != s.name })
 		measured := cover.Measure(s.session.Project, tests)
-		say(o.people, s.name)
-		if err := cmp.Or(measured.WriteTable(afterRun(o.people)), measured.WriteLCOV(lcov, filepath.ToSlash(relative(s.root())))); err != nil {
-			return err
-		}
+		say(&table, s.name)
+		table.WriteString(measured.Table())
+		lcov.WriteString(measured.LCOV(filepath.ToSlash(relative(s.root()))))
 	}
-	return nil
+	return coverage{table.String(), lcov.String()}
 }
 
 // rootInRepository returns the root's path as GitHub needs it for an annotation.
@@ -129,7 +153,11 @@ func (o *outputs) rootInRepository() string {
 	return filepath.ToSlash(inRepository)
 }
 
+// writeReport does nothing if path is "".
 func writeReport(path string, mode int, view func(io.Writer) error) error {
+	if path == "" {
+		return nil
+	}
 	err := os.MkdirAll(filepath.Dir(path), 0o777)
 	var f *os.File
 	if err == nil {

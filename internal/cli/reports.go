@@ -79,5 +79,5 @@ func (cmd *mergeCmd) Run(a *app) error {
 		a.complain(errors.New(run.Error))
 	}
 	a.exit = run.ExitCode
-	return out.write(run, nil)
+	return out.write(run, coverage{})
 }

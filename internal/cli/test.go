@@ -64,7 +64,7 @@ func (cmd *testCmd) Run(a *app) error {
 	run := r.run(suites)
 	r.summarize(run)
 	a.exit = run.ExitCode
-	return outputs.write(run, suites)
+	return outputs.write(run, outputs.measure(run, suites))
 }
 
 // cannotRun returns err, if there is one, after printing the document that a reader of JSON is owed.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -8,7 +9,9 @@ import (
 	"time"
 
 	"github.com/bamltest/bamltest/internal/config"
+	"github.com/bamltest/bamltest/internal/cover"
 	"github.com/bamltest/bamltest/internal/engine"
+	"github.com/bamltest/bamltest/internal/project"
 	"github.com/bamltest/bamltest/internal/result"
 	"github.com/bamltest/bamltest/internal/text"
 	"github.com/bamltest/bamltest/internal/watch"
@@ -26,6 +29,7 @@ type watchLoop struct {
 
 	// known keeps the cases that have gone, too: a file may be missing for a moment while it is saved.
 	known      map[caseInProject]knownResult
+	lastTable  string // of coverage
 	lastStatus string // what was last said of the whole suite
 }
 
@@ -37,6 +41,7 @@ type caseInProject struct {
 type knownResult struct {
 	fingerprint string
 	result      *result.Test
+	project     *project.Project // the version that the result's covered places are in
 }
 
 // A rerunRule says whether a case that has not changed runs all the same.
@@ -126,54 +131,73 @@ func (l *watchLoop) cycle(again rerunRule) {
 	if err != nil {
 		l.complain(err)
 		l.exit = result.ExitCannotRun
-		l.status("Cannot run", true)
+		l.status("Cannot run")
 		return
 	}
 
 	r := l.cmd.newRunner(l.app, w, l.outputs, l.canceller)
 	suites := r.load()
-	fingerprints, standing := l.narrow(suites, again)
+	running, standing := l.narrow(suites, again)
 	ran := r.run(suites)
 	for _, t := range ran.Tests {
 		key := caseInProject{t.Project, t.ID}
-		l.known[key] = knownResult{fingerprints[key], t}
+		l.known[key] = knownResult{running[key].fingerprint, t, running[key].project}
 	}
 	eventful := len(ran.Tests) > 0 || ran.Error != ""
 	if eventful {
 		r.summarize(ran)
 	}
 	r.console.Close()
-	whole := r.outcome(slices.Concat(ran.Tests, standing), suites)
-	if err := l.outputs.write(whole, suites); err != nil {
+	l.report(r.outcome(slices.Concat(ran.Tests, standing), suites), suites, eventful)
+}
+
+// report brings the report files up to date, and prints the other reports only if there is news.
+func (l *watchLoop) report(whole *result.Run, suites []*suite, eventful bool) {
+	covered := l.outputs.measure(whole, suites)
+	err := l.outputs.replaceFiles(whole, covered)
+	if eventful = eventful || tally(whole) != l.lastStatus || covered.table != l.lastTable; eventful {
+		err = errors.Join(err, l.outputs.publish(whole, covered))
+	}
+	if err != nil {
 		l.complain(err)
 	}
-	l.exit = whole.ExitCode
-	l.status(tally(whole), eventful)
+	l.exit, l.lastTable = whole.ExitCode, covered.table
+	if eventful {
+		l.status(tally(whole))
+	}
 }
 
 func either(a, b rerunRule) rerunRule { return func(t *result.Test) bool { return a(t) || b(t) } }
 
-// narrow leaves in the suites the cases that must run. It returns their fingerprints, and the results of the others.
-func (l *watchLoop) narrow(suites []*suite, again rerunRule) (fingerprints map[caseInProject]string, standing []*result.Test) {
-	fingerprints = map[caseInProject]string{}
+// narrow leaves in the suites the cases that must run. It returns what is known of them, and the results of the others.
+func (l *watchLoop) narrow(suites []*suite, again rerunRule) (running map[caseInProject]knownResult, standing []*result.Test) {
+	running = map[caseInProject]knownResult{}
 	for _, s := range suites {
 		var changed []*engine.Case
+		now, moves := s.session.Project, map[*project.Project]cover.Moves{}
 		for i, fingerprint := range s.session.Fingerprints(s.cases) {
 			c := s.cases[i]
 			key := caseInProject{s.name, c.ID}
 			last := l.known[key]
 			if last.fingerprint != fingerprint || last.result.Status == result.Skipped || again(last.result) {
-				changed, fingerprints[key] = append(changed, c), fingerprint
+				changed, running[key] = append(changed, c), knownResult{fingerprint: fingerprint, project: now}
 				continue
 			}
-			last.result.Order, last.result.Line = c.Order, c.Test.Span.Line()
+			last.result.Order, last.result.File, last.result.Line = c.Order, c.Test.Span.File.Path, c.Test.Span.Line()
+			if last.result.Covered != nil {
+				if moves[last.project] == nil {
+					moves[last.project] = cover.FindMoves(last.project, now)
+				}
+				last.result.Covered = moves[last.project].Apply(last.result.Covered)
+			}
+			l.known[key] = knownResult{fingerprint, last.result, now}
 			if standing = append(standing, last.result); last.result.Status != result.Passed {
 				s.standing = append(s.standing, last.result)
 			}
 		}
 		s.cases = changed
 	}
-	return fingerprints, standing
+	return running, standing
 }
 
 func tally(run *result.Run) string {
@@ -198,9 +222,9 @@ func tally(run *result.Run) string {
 	return fmt.Sprintf("%d of %d not passed: %s", len(open), len(run.Tests), strings.Join(open, ", "))
 }
 
-// status says how the whole suite stands, unless nothing has happened since it was last said.
-func (l *watchLoop) status(line string, eventful bool) {
-	if !eventful && line == l.lastStatus || l.stopped.Err() != nil {
+// status says how the whole suite stands.
+func (l *watchLoop) status(line string) {
+	if l.stopped.Err() != nil {
 		return
 	}
 	l.lastStatus = line

@@ -2,7 +2,6 @@ package cover_test
 
 import (
 	"fmt"
-	"io"
 	"strings"
 	"testing"
 
@@ -45,11 +44,21 @@ func TestReports(t *testing.T) {
 	}
 
 	report := cover.Measure(p, tests)
-	var table, lcov strings.Builder
-	assert.NilError(t, report.WriteTable(&table))
-	golden.Assert(t, table.String(), "table.golden")
-	assert.NilError(t, report.WriteLCOV(&lcov, "app"))
-	golden.Assert(t, lcov.String(), "lcov.golden")
+	golden.Assert(t, report.Table(), "table.golden")
+	golden.Assert(t, report.LCOV("app"), "lcov.golden")
+}
+
+func TestMovesFollowAnEdit(t *testing.T) {
+	source := func(prompt string) string {
+		return "function F(a: bool) -> string {\n  client \"openai/gpt-4o\"\n  prompt #\"" + prompt + "\"#\n}\n"
+	}
+	const branch = "{% if a %}x{% endif %}"
+	place := func(p *project.Project) []result.Place {
+		return []result.Place{result.PlaceOf(p.Functions["F"].Prompt.Branches()[0].Span)}
+	}
+	before, shifted, doubled := load(t, source(branch)), load(t, "\n"+source(" "+branch)), load(t, source(branch+branch))
+	assert.DeepEqual(t, cover.FindMoves(before, shifted).Apply(place(before)), place(shifted))
+	assert.Equal(t, len(cover.FindMoves(before, doubled).Apply(place(before))), 0, "either branch could be the old one")
 }
 
 // Trying every member at every level would take 2^200 steps.
@@ -80,8 +89,7 @@ func BenchmarkMeasure(b *testing.B) {
 		b.Run(fmt.Sprint(n, " functions"), func(b *testing.B) {
 			for b.Loop() {
 				report := cover.Measure(p, tests)
-				assert.NilError(b, report.WriteTable(io.Discard))
-				assert.NilError(b, report.WriteLCOV(io.Discard, ""))
+				_, _ = report.Table(), report.LCOV("")
 			}
 		})
 	}

@@ -1,12 +1,12 @@
 package cover
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"iter"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/bamltest/bamltest/internal/text"
 )
@@ -20,14 +20,14 @@ var wording = [kinds]struct{ row, missed string }{
 	field:       {"result fields asserted on", "no assertion reads"},
 }
 
-// WriteTable writes how much of each kind was reached, and then each place that was not.
-func (r *Report) WriteTable(w io.Writer) error {
+// Table says how much of each kind was reached, and then each place that was not. It is safe for a terminal.
+func (r *Report) Table() string {
 	var covered, total [kinds]int
 	for _, p := range r.points {
 		total[p.kind]++
 		covered[p.kind] += min(p.cases, 1)
 	}
-	out := bufio.NewWriter(w)
+	out := &strings.Builder{}
 	fmt.Fprintf(out, "%-30s %7s %7s\n", "Coverage", "covered", "total")
 	row := func(name string, covered, total int) {
 		percent := "-"
@@ -50,20 +50,20 @@ func (r *Report) WriteTable(w io.Writer) error {
 			fmt.Fprintf(out, "  %s: %s %s\n", text.Line(p.at.String()), wording[p.kind].missed, text.Line(p.name))
 		}
 	}
-	return out.Flush()
+	return out.String()
 }
 
-// WriteLCOV writes the report as an LCOV tracefile, with pathPrefix, a folder, before each file's path.
+// LCOV returns the report as an LCOV tracefile, with pathPrefix, a folder, before each file's path.
 // A line counts as hit if any point on it was reached, and each point but a function is also a branch.
-func (r *Report) WriteLCOV(w io.Writer, pathPrefix string) error {
-	out := bufio.NewWriter(w)
+func (r *Report) LCOV(pathPrefix string) string {
+	out := &strings.Builder{}
 	for points := range runs(r.points, func(a, b point) bool { return a.at.File == b.at.File }) {
 		fmt.Fprintf(out, "TN:\nSF:%s\n", text.Line(path.Join(pathPrefix, points[0].at.File)))
 		writeFunctions(out, points)
 		writeLines(out, points)
 		fmt.Fprint(out, "end_of_record\n")
 	}
-	return out.Flush()
+	return out.String()
 }
 
 func writeFunctions(out io.Writer, points []point) {

@@ -83,3 +83,29 @@ func TestWatchRerunsOnlyWhatAChangeAffects(t *testing.T) {
 	save("bamltest.toml", "include = \"::Other\"\n")
 	expect("1 of 1 test passed", 0)
 }
+
+func TestWatchKeepsCoverageAndRepeatsNoReport(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	s.write("baml_src/main.baml", watchedSource)
+	p := s.start("bamltest", "test", "--watch", "--coverage", "--output-format", "json", "-i", "Name::")
+	s.awaitOutput(p, "Watching for changes", 1)
+	save := func(name, content string) {
+		s.write("saving", content)
+		assert.NilError(t, os.Rename(s.path("saving"), s.path(name)))
+	}
+
+	// The tracefile is rewritten in every cycle, so its return shows that one has run.
+	assert.NilError(t, os.Remove(s.path("lcov.info")))
+	save("baml_src/main.baml", watchedSource)
+	s.await(p, "a cycle", func() bool { _, err := os.Stat(s.path("lcov.info")); return err == nil })
+
+	save("baml_src/main.baml", "// A comment moves every line.\n"+watchedSource)
+	s.awaitOutput(p, "main.baml:9:10: no test ran function IsShort", 1)
+	s.awaitOutput(p, "Watching for changes", 2)
+	s.awaitOutput(p, `"exit_code"`, 2)
+	assert.Equal(t, strings.Count(p.stdout.String(), `"exit_code"`), 2, p.output())
+	assert.Equal(t, strings.Count(p.stderr.String(), "Not covered"), 2, p.output())
+	assert.Assert(t, !strings.Contains(p.output(), "no assertion reads"), p.output())
+	assert.Equal(t, s.provider.requests.Load(), int64(1))
+}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"slices"
@@ -32,7 +33,7 @@ type typeInSchema struct {
 }
 
 func (f *fingerprinter) describe(c *Case) []byte {
-	b := fmt.Append(nil, f.Config.Mode, f.Config.Repeat, f.Config.MinPassRate)
+	b := fmt.Append(nil, f.Config.Mode, f.Config.Repeat, f.Config.MinPassRate, f.Config.Covering())
 	if c.broken != nil {
 		return fmt.Append(b, c.broken)
 	}
@@ -134,7 +135,7 @@ func (f *fingerprinter) appendJudge(b []byte, judge *project.Function, in prompt
 	for used, grew := map[string]bool{}, true; grew; {
 		grew = false
 		for _, name := range slices.Sorted(maps.Keys(f.Project.Templates)) {
-			if !used[name] && strings.Contains(string(b), name) {
+			if !used[name] && bytes.Contains(b, []byte(name)) {
 				b, used[name], grew = append(b, f.Project.Templates[name].Body.Source.Text...), true, true
 			}
 		}
