@@ -84,8 +84,12 @@ func (s *suite) plan() error {
 	if err != nil {
 		return err
 	}
-	if len(tests) == 0 && !s.session.Config.PassIfNoTests {
+	switch c := s.session.Config; {
+	case c.PassIfNoTests:
+	case len(tests) == 0:
 		return fmt.Errorf("the settings select no test\n%s", strings.Join(unmatched, "\n"))
+	case len(c.Row) > 0 && len(s.session.Cases(tests...)) == 0:
+		return fmt.Errorf("the settings select no test: none has a row of %q", c.Row)
 	}
 	s.selected = make(map[*project.Test]bool, len(tests))
 	for _, test := range tests {

@@ -7,14 +7,15 @@ package relay
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/bamltest/bamltest/internal/config"
 	"github.com/bamltest/bamltest/internal/engine"
+	"github.com/bamltest/bamltest/internal/files"
 	"github.com/bamltest/bamltest/internal/project"
 	"github.com/bamltest/bamltest/internal/result"
 )
@@ -68,7 +69,7 @@ func (h *Host) serve(p *project.Project, prepare func(*engine.Session, []*engine
 	if err := json.Unmarshal(line, &plan); err != nil {
 		return fmt.Errorf("the command and the module's bamltest may differ in version: %w", err)
 	}
-	if !sameFolder(plan.Dir, p.Dir) {
+	if !files.Same(plan.Dir, p.Dir) {
 		return fmt.Errorf("the generated package belongs to %s, not to %s", p.Dir, plan.Dir)
 	}
 	ctx, abort := context.WithCancelCause(context.Background())
@@ -92,12 +93,6 @@ func (h *Host) serve(p *project.Project, prepare func(*engine.Session, []*engine
 	}
 	session.RunAll(ctx, cases)
 	return nil
-}
-
-func sameFolder(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 // resolve finds the planned cases. One that an edit has removed meanwhile gets no result, which the command reports.
@@ -132,7 +127,10 @@ func (h *Host) Finished(t *result.Test) {
 
 // send drops what it cannot write: the command takes a missing result for an error.
 func (h *Host) send(e Event) {
-	if encoded, err := json.Marshal(e); err == nil {
-		_, _ = fmt.Fprintf(h.Out, "%s%s\n", h.Marker, encoded)
+	line := bytes.NewBufferString(h.Marker)
+	encoder := json.NewEncoder(line)
+	encoder.SetEscapeHTML(false) // a value is shown as it arrives
+	if encoder.Encode(e) == nil {
+		_, _ = line.WriteTo(h.Out)
 	}
 }
