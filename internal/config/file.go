@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -118,7 +119,7 @@ func dollars(v any) (float64, bool) {
 		v = float64(whole)
 	}
 	amount, ok := v.(float64)
-	return amount, ok && amount >= 0
+	return amount, ok && amount >= 0 && !math.IsInf(amount, 0)
 }
 
 // fail reports a mistake at the first line that sets key. The library keeps no positions.

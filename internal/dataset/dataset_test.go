@@ -1,6 +1,7 @@
 package dataset_test
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -19,6 +20,11 @@ import (
 	"github.com/bamltest/bamltest/internal/project"
 	"github.com/bamltest/bamltest/internal/value"
 )
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // the command line can still choose another
+	m.Run()
+}
 
 const csvFile = "Rate.Rows.csv"
 

@@ -105,19 +105,19 @@ func (c *Case) clientOrOwn() *project.Client {
 	return c.Test.Function.Client
 }
 
-// GoCall is the test name in the ID of a function's call from Go. No test block can have it.
-const GoCall = "(go)"
+// goCall is the test name in the ID of a function's call from Go. No test block can have it.
+const goCall = "(go)"
 
 // CaseFromGo returns the case of a test, or of a bare call of the function if test is "".
 // Args replace the test's; client may be "". The test's dataset is not used.
 func (s *Session) CaseFromGo(function, test, client string, args *value.Map) (*Case, error) {
-	c := &Case{ID: result.ID{Function: function, Test: cmp.Or(test, GoCall)}, overrides: args, dir: "."}
+	c := &Case{ID: result.ID{Function: function, Test: cmp.Or(test, goCall)}, overrides: args, dir: "."}
 	if test == "" {
 		fn, err := s.Project.Function(function)
 		if err != nil {
 			return nil, err
 		}
-		c.Test = &project.Test{FunctionName: function, Name: GoCall, Function: fn, Schema: s.Project.Schema, Span: fn.Span}
+		c.Test = &project.Test{FunctionName: function, Name: goCall, Function: fn, Schema: s.Project.Schema, Span: fn.Span}
 	} else if c.Test = s.Project.Test(function, test); c.Test == nil {
 		_, unmatched, _ := s.Project.Select(project.Filter{Include: []string{function + "::" + test}})
 		return nil, fmt.Errorf("no such test: %s", cmp.Or(append(unmatched, function+"::"+test)...))
@@ -134,7 +134,7 @@ func (s *Session) CaseFromGo(function, test, client string, args *value.Map) (*C
 	c.setClient(chosen)
 	if args.Len() > 0 {
 		// Each set of arguments has its own recording, apart from the test block's.
-		c.ID.Test, c.ID.Row = GoCall, digest(value.AppendJSON([]byte(test), args))[:12]
+		c.ID.Test, c.ID.Row = goCall, digest(value.AppendJSON([]byte(test), args))[:12]
 	}
 	return c, nil
 }
@@ -149,7 +149,7 @@ func (s *Session) Exists() func(result.ID) bool {
 				return false
 			}
 		}
-		if id.Test == GoCall {
+		if id.Test == goCall {
 			return s.Project.Functions[id.Function] != nil
 		}
 		test := s.Project.Test(id.Function, id.Test)
@@ -157,12 +157,14 @@ func (s *Session) Exists() func(result.ID) bool {
 		if test == nil || id.Row == "" {
 			return test != nil
 		}
+		file, hasData := s.datasets[test]
+		if !hasData {
+			return false
+		}
 		rows, known := rowsOf[test]
-		if file, hasData := s.datasets[test]; !known && hasData {
+		if !known {
 			rows = s.rowIDs(test, file)
 			rowsOf[test] = rows
-		} else if !hasData {
-			return false
 		}
 		return rows == nil || rows[id.Row]
 	}

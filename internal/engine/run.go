@@ -206,7 +206,7 @@ func (r *sampleRun) judge(ctx context.Context, in prompt.Input) (value.Value, er
 // review passes a sample in need of review if its value is the approved one.
 func (r *sampleRun) review() error {
 	sample := &r.sample
-	if r.ID.Test == GoCall {
+	if r.ID.Test == goCall {
 		// The caller's Go code holds the assertions, and there is no block to approve.
 		if len(sample.Assertions) == 0 {
 			sample.Status, sample.Message = result.Passed, ""

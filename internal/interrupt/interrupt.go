@@ -19,7 +19,8 @@ func Handle(stop, abort func()) (release func()) {
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	go func() {
 		defer signal.Stop(signals)
-		var first, aborted time.Time
+		var first time.Time
+		aborted := false
 		for {
 			select {
 			case <-released:
@@ -29,8 +30,8 @@ func Handle(stop, abort func()) (release func()) {
 					first = time.Now()
 					stop()
 				}
-				if aborted.IsZero() && (got == syscall.SIGTERM || time.Since(first) > echoWindow) {
-					aborted = time.Now()
+				if !aborted && (got == syscall.SIGTERM || time.Since(first) > echoWindow) {
+					aborted = true
 					abort()
 					time.AfterFunc(echoWindow, func() { signal.Stop(signals) })
 				}

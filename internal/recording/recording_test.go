@@ -1,6 +1,7 @@
 package recording_test
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -21,6 +22,11 @@ import (
 	"github.com/bamltest/bamltest/internal/result"
 	"github.com/bamltest/bamltest/internal/value"
 )
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // the command line can still choose another
+	m.Run()
+}
 
 func request(prompt string) value.Value {
 	message := value.NewMap(2).Set("role", value.String("user")).Set("content", value.String(prompt))

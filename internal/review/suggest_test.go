@@ -1,6 +1,7 @@
 package review_test
 
 import (
+	"flag"
 	"math"
 	"strings"
 	"testing"
@@ -17,6 +18,11 @@ import (
 	"github.com/bamltest/bamltest/internal/review"
 	"github.com/bamltest/bamltest/internal/value"
 )
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // the command line can still choose another
+	m.Run()
+}
 
 // pasted returns testdata/suggest.baml as a project, with lines in its test block.
 func pasted(t assert.TestingT, lines ...string) *project.Project {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -20,9 +19,9 @@ import (
 // Its name is the given one, or Example for "", with a number after it if the function has such a test.
 // It asserts nothing, so it needs review until the user says what is right.
 func NewTest(p *project.Project, function, name string) (block string, err error) {
-	f := p.Functions[function]
-	if f == nil {
-		return "", fmt.Errorf("there is no function %q%s", function, diag.Suggest(function, maps.Keys(p.Functions)))
+	f, err := p.Function(function)
+	if err != nil {
+		return "", err
 	}
 	wanted := cmp.Or(name, "Example")
 	if !regexp.MustCompile(`^[A-Za-z]\w*$`).MatchString(wanted) {
