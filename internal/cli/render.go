@@ -35,12 +35,9 @@ func (cmd *renderCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	tests, unmatched, err := session.Select()
+	tests, err := a.selected(session)
 	if err != nil {
 		return err
-	}
-	for _, message := range unmatched {
-		say(a.stderr, "warning: "+message)
 	}
 	cases := session.Cases(tests...)
 	if len(cases) == 0 {

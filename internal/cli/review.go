@@ -27,12 +27,9 @@ func (a *app) pending(from Source, filter Filter) (pending, error) {
 	if err != nil {
 		return pending{}, err
 	}
-	tests, unmatched, err := session.Select()
+	tests, err := a.selected(session)
 	if err != nil {
 		return pending{}, err
-	}
-	for _, message := range unmatched {
-		say(a.stderr, "warning: "+message)
 	}
 	if len(tests) == 0 {
 		a.exit = result.ExitNoTests

@@ -65,6 +65,15 @@ func (a *app) session(from Source, filter Filter) (*engine.Session, error) {
 	return engine.Open(p, c, engine.Options{})
 }
 
+// selected returns the tests that the session's filter chooses, and warns of each pattern that matches none.
+func (a *app) selected(session *engine.Session) ([]*project.Test, error) {
+	tests, unmatched, err := session.Select()
+	for _, message := range unmatched {
+		say(a.stderr, "warning: "+message)
+	}
+	return tests, err
+}
+
 // A workspace is the projects of one run. Its own settings decide the output and the exit code.
 type workspace struct {
 	root    string

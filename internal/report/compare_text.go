@@ -19,14 +19,14 @@ const (
 func (c *Comparison) Write(w io.Writer, style Style) error {
 	out := comparisonWriter{newOutput(w), style}
 	if c.unfinished != "" {
-		fmt.Fprintf(out, "%s\n%s\n\n", style.paint(red, "The new run did not finish"), text.Block("  ", c.unfinished))
+		fmt.Fprintf(out, "%s\n%s\n\n", style.paint(text.Red, "The new run did not finish"), text.Block("  ", c.unfinished))
 	}
-	out.pairs("Regressions", red, c.regressions, true)
-	out.pairs("Fixes", green, c.fixes, false)
+	out.pairs("Regressions", text.Red, c.regressions, true)
+	out.pairs("Fixes", text.Green, c.fixes, false)
 	out.tests("Added", c.added)
 	out.tests("Gone", c.gone)
 	out.tests("Skipped in the new run", c.skipped)
-	out.pairs("Other changes", yellow, c.changed, false)
+	out.pairs("Other changes", text.Yellow, c.changed, false)
 	for _, table := range []summary.Table{c.datasets(), c.effort()} {
 		if len(table.Rows) > 0 {
 			fmt.Fprintf(out, "%s\n\n", style.table(table))
@@ -44,15 +44,15 @@ type comparisonWriter struct {
 
 func (out comparisonWriter) tests(title string, tests []*result.Test) {
 	if len(tests) > 0 {
-		fmt.Fprintf(out, "%s (%d)\n%s\n\n", out.style.paint(bold, title), len(tests), nameList(tests, out.style.Verbose))
+		fmt.Fprintf(out, "%s (%d)\n%s\n\n", out.style.paint(text.Bold, title), len(tests), nameList(tests, out.style.Verbose))
 	}
 }
 
-func (out comparisonWriter) pairs(title string, c colour, pairs []pair, nameAll bool) {
+func (out comparisonWriter) pairs(title string, c text.Colour, pairs []pair, nameAll bool) {
 	if len(pairs) == 0 {
 		return
 	}
-	fmt.Fprintf(out, "%s (%d)\n", out.style.paint(bold+";"+c, title), len(pairs))
+	fmt.Fprintf(out, "%s (%d)\n", out.style.paint(text.Bold+";"+c, title), len(pairs))
 	for i, p := range pairs {
 		detailed := i < maxDetailed || out.style.Verbose
 		if !detailed && !nameAll {

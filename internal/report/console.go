@@ -58,7 +58,7 @@ func (c *Console) Waiting(delta int) {
 		c.waiting += delta
 		if delta > 0 && !c.style.Live && time.Since(c.toldOfWait) >= waitNotice {
 			c.toldOfWait = time.Now()
-			c.print(c.style.paint(yellow, "WAIT  ") + fmt.Sprintf(" waiting on a rate limit (%d of %d done)", c.done, c.planned))
+			c.print(c.style.paint(text.Yellow, "WAIT  ") + fmt.Sprintf(" waiting on a rate limit (%d of %d done)", c.done, c.planned))
 		}
 	})
 }
@@ -90,7 +90,7 @@ func (c *Console) heading(t *result.Test) string {
 	l := lookOf(t.Status)
 	name := text.Line(t.Name())
 	if broken(t) {
-		name = c.style.paint(bold, name)
+		name = c.style.paint(text.Bold, name)
 	}
 	var facts string
 	switch {
@@ -108,7 +108,7 @@ func (c *Console) heading(t *result.Test) string {
 	default:
 		facts = summary.Millis(t.DurationMS)
 	}
-	return c.style.paint(l.colour, l.label) + " " + name + " " + c.style.paint(dim, "("+facts+")")
+	return c.style.paint(l.colour, l.label) + " " + name + " " + c.style.paint(text.Dim, "("+facts+")")
 }
 
 // indent sets an explanation under its heading, and dims its own words so that the values stand out.
@@ -120,11 +120,11 @@ func (c *Console) indent(explanation string) string {
 	for i, line := range lines {
 		for _, lead := range [...]string{"  |", "value:", "arguments:", "checks:", "attempts:", "samples:", "rerun:", "reply from"} {
 			if rest, ok := strings.CutPrefix(line, lead); ok {
-				line = c.style.paint(dim, lead) + rest
+				line = c.style.paint(text.Dim, lead) + rest
 			}
 		}
 		if rest, ok := strings.CutPrefix(line, "note:"); ok {
-			line = c.style.paint(yellow, "note:") + rest
+			line = c.style.paint(text.Yellow, "note:") + rest
 		}
 		lines[i] = "    " + line
 	}
@@ -146,18 +146,18 @@ func (c *Console) Summary(run *result.Run) {
 		for _, cause := range byCause(run.Tests) {
 			l := lookOf(cause.Tests[0].Status)
 			first, rest, _ := strings.Cut(explainCause(cause, c.style.Verbose), "\n")
-			c.paragraph(c.style.paint(l.colour, l.label) + " " + c.style.paint(bold, first) + "\n" + c.indent(rest))
+			c.paragraph(c.style.paint(l.colour, l.label) + " " + c.style.paint(text.Bold, first) + "\n" + c.indent(rest))
 		}
 		for _, table := range summary.Tables(run.Tests) {
 			c.paragraph(c.style.table(table))
 		}
 		if failures, _ := byUrgency(run.Tests); len(failures) > 0 && len(run.Tests) > screenful {
-			c.paragraph(c.style.paint(bold, "Failures and errors") + "\n" + nameList(failures, false))
+			c.paragraph(c.style.paint(text.Bold, "Failures and errors") + "\n" + nameList(failures, false))
 		}
 		c.space()
 		c.print(headline(run, c.style))
 		if spending := summary.Spending(run.Tests); spending != "" {
-			c.print(c.style.paint(dim, spending))
+			c.print(c.style.paint(text.Dim, spending))
 		}
 		if countStatuses(run.Tests)[result.NeedsReview] > 0 {
 			c.print(reviewAdvice)
@@ -237,14 +237,14 @@ func (c *Console) paragraph(lines string) {
 func (c *Console) progress() string {
 	parts := [...]struct {
 		shown  bool
-		colour colour
+		colour text.Colour
 		words  string
 	}{
-		{true, bold, fmt.Sprintf("%d/%d done", c.done, c.planned)},
+		{true, text.Bold, fmt.Sprintf("%d/%d done", c.done, c.planned)},
 		{true, "", fmt.Sprintf(", %d running", c.running)},
-		{c.failed > 0, red, fmt.Sprintf(", %d failed", c.failed)},
-		{c.waiting > 0, yellow, fmt.Sprintf(", %d waiting on a rate limit", c.waiting)},
-		{true, dim, ", " + time.Since(c.start).Truncate(100*time.Millisecond).String()},
+		{c.failed > 0, text.Red, fmt.Sprintf(", %d failed", c.failed)},
+		{c.waiting > 0, text.Yellow, fmt.Sprintf(", %d waiting on a rate limit", c.waiting)},
+		{true, text.Dim, ", " + time.Since(c.start).Truncate(100*time.Millisecond).String()},
 	}
 	room := 80
 	if c.style.Width > 0 {

@@ -30,28 +30,11 @@ func newOutput(w io.Writer) output { return output{bufio.NewWriterSize(w, maxPen
 
 func (o output) put(s string) { _, _ = o.WriteString(s) }
 
-// A colour is the parameter of an SGR escape sequence.
-type colour string
-
-const (
-	bold    colour = "1"
-	dim     colour = "2"
-	red     colour = "31"
-	green   colour = "32"
-	yellow  colour = "33"
-	magenta colour = "35"
-)
-
-func (s Style) paint(c colour, words string) string {
-	if !s.Color || c == "" || words == "" {
-		return words
-	}
-	return "\x1b[" + string(c) + "m" + words + "\x1b[0m"
-}
+func (s Style) paint(c text.Colour, words string) string { return c.Paint(s.Color, words) }
 
 func (s Style) table(table summary.Table) string {
 	title, rest, _ := strings.Cut(table.String(), "\n")
-	return s.paint(bold, title) + "\n" + rest
+	return s.paint(text.Bold, title) + "\n" + rest
 }
 
 // A look is how a status is shown.
@@ -59,15 +42,15 @@ type look struct {
 	status    result.Status
 	label     string
 	one, many string
-	colour    colour
+	colour    text.Colour
 }
 
 var looks = [...]look{
-	{result.Passed, "PASS  ", "passed", "passed", green},
-	{result.Failed, "FAIL  ", "failed", "failed", red},
-	{result.Error, "ERROR ", "error", "errors", magenta},
-	{result.NeedsReview, "REVIEW", "needs review", "need review", yellow},
-	{result.Skipped, "SKIP  ", "skipped", "skipped", dim},
+	{result.Passed, "PASS  ", "passed", "passed", text.Green},
+	{result.Failed, "FAIL  ", "failed", "failed", text.Red},
+	{result.Error, "ERROR ", "error", "errors", text.Magenta},
+	{result.NeedsReview, "REVIEW", "needs review", "need review", text.Yellow},
+	{result.Skipped, "SKIP  ", "skipped", "skipped", text.Dim},
 }
 
 // lookOf returns the zero look for a status that does not exist.
@@ -107,9 +90,9 @@ func headline(run *result.Run, style Style) string {
 		line += " (cancelled)"
 	}
 	if len(parts) == 0 {
-		return style.paint(bold, line)
+		return style.paint(text.Bold, line)
 	}
-	return style.paint(bold, line+":") + " " + strings.Join(parts, ", ")
+	return style.paint(text.Bold, line+":") + " " + strings.Join(parts, ", ")
 }
 
 func broken(t *result.Test) bool { return t.Status == result.Failed || t.Status == result.Error }

@@ -16,15 +16,6 @@ import (
 // argumentBytes is how much of each text among the arguments is shown. The value is never clipped.
 const argumentBytes = 2000
 
-// The colours, as SGR parameters.
-const (
-	bold   = "1"
-	dim    = "2"
-	red    = "31"
-	green  = "32"
-	yellow = "33"
-)
-
 // An item is a test to review, with the value that is approved now, or nil.
 type item struct {
 	test     *result.Test
@@ -36,21 +27,16 @@ type screen struct {
 	color bool
 }
 
-func (s screen) paint(color, line string) string {
-	if !s.color || color == "" {
-		return line
-	}
-	return "\x1b[" + color + "m" + line + "\x1b[0m"
-}
+func (s screen) paint(c text.Colour, words string) string { return c.Paint(s.color, words) }
 
 func (s screen) show(it item, number, total int) error {
 	t := it.test
 	var b strings.Builder
-	fmt.Fprintf(&b, "\n%s  %s\n", s.paint(bold, text.Line(fmt.Sprintf("[%d/%d] %s", number, total, t.Name()))),
-		s.paint(dim, text.Line(fmt.Sprintf("%s:%d", t.File, t.Line))))
-	section := func(heading, color string, lines []string) {
+	fmt.Fprintf(&b, "\n%s  %s\n", s.paint(text.Bold, text.Line(fmt.Sprintf("[%d/%d] %s", number, total, t.Name()))),
+		s.paint(text.Dim, text.Line(fmt.Sprintf("%s:%d", t.File, t.Line))))
+	section := func(heading string, c text.Colour, lines []string) {
 		if len(lines) > 0 {
-			fmt.Fprintf(&b, "%s\n%s\n", s.paint(bold, heading+":"), s.paint(color, text.Block("  ", strings.Join(lines, "\n"))))
+			fmt.Fprintf(&b, "%s\n%s\n", s.paint(text.Bold, heading+":"), s.paint(c, text.Block("  ", strings.Join(lines, "\n"))))
 		}
 	}
 	if len(t.Args) > len("{}") {
@@ -63,20 +49,20 @@ func (s screen) show(it item, number, total int) error {
 			falseChecks = append(falseChecks, a.Explain())
 		}
 	}
-	section("false checks", red, falseChecks)
-	section("notes", yellow, t.Notes)
+	section("false checks", text.Red, falseChecks)
+	section("notes", text.Yellow, t.Notes)
 	if it.approved != nil {
-		section("changes from the approved value", yellow, result.Changes(it.approved, t.Value))
+		section("changes from the approved value", text.Yellow, result.Changes(it.approved, t.Value))
 	}
-	section("repeats", yellow, otherValues(t))
+	section("repeats", text.Yellow, otherValues(t))
 	_, err := io.WriteString(s.out, b.String())
 	return err
 }
 
-func (s screen) ask() { fmt.Fprint(s.out, s.paint(bold, "[a]pprove  [r]eject  [s]kip  [q]uit: ")) }
+func (s screen) ask() { fmt.Fprint(s.out, s.paint(text.Bold, "[a]pprove  [r]eject  [s]kip  [q]uit: ")) }
 
 func (s screen) answer(c choice) {
-	fmt.Fprintln(s.out, s.paint(map[choice]string{approve: green, reject: red}[c], string(c)))
+	fmt.Fprintln(s.out, s.paint(map[choice]text.Colour{approve: text.Green, reject: text.Red}[c], string(c)))
 }
 
 // otherValues warns that approving the value on show does nothing for the samples that gave another.
