@@ -35,13 +35,22 @@ func Compare(before, after *result.Run) *Comparison {
 		return k
 	}
 	unpaired := make(map[key]*result.Test, len(before.Tests))
+	// A dataset that can no longer be read is one error with no row. It stands against a row, one that passed if any did.
+	someRow := map[key]*result.Test{}
 	for _, t := range before.Tests {
-		unpaired[keyOf(t)] = t
+		k := keyOf(t)
+		unpaired[k] = t
+		if k.row = ""; t.Row != "" && (someRow[k] == nil || t.Status == result.Passed) {
+			someRow[k] = t
+		}
 	}
 	c := &Comparison{unfinished: unfinished(after)}
 	for _, t := range after.Tests {
 		old := unpaired[keyOf(t)]
 		delete(unpaired, keyOf(t))
+		if old == nil && t.Status == result.Error {
+			old = someRow[keyOf(t)]
+		}
 		switch {
 		case t.Status == result.Skipped:
 			c.skipped = append(c.skipped, t)
