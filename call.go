@@ -180,7 +180,7 @@ func defaultSource() string {
 	}
 	dir, _ := os.Getwd()
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, "baml_src")); err == nil {
+		if _, err := os.Stat(filepath.Join(dir, project.SourceFolder)); err == nil {
 			return dir
 		}
 	}

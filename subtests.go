@@ -30,7 +30,7 @@ func (s *suite) runAsSubtests(t *testing.T, cases []*engine.Case) {
 		}
 		s.session.Each(end-first, func(i int) {
 			i += first
-			t.Run(cases[i].ID.Row, func(t *testing.T) {
+			t.Run(text.Line(cases[i].ID.Row), func(t *testing.T) {
 				outcomes[i] = s.runCase(t, cases[i])
 				s.report(t, outcomes[i])
 			})

@@ -13,8 +13,6 @@ import (
 	"github.com/bamltest/bamltest/internal/text"
 )
 
-const sourceFolder = "baml_src"
-
 // locate returns the baml_src that --from names, which may be by a link of another name.
 // If there is none, the error offers the nearest.
 func locate(from string) (string, error) {
@@ -22,7 +20,7 @@ func locate(from string) (string, error) {
 	if err == nil {
 		return dir, nil
 	}
-	if linked, unresolved := filepath.EvalSymlinks(from); unresolved == nil && filepath.Base(linked) == sourceFolder {
+	if linked, unresolved := filepath.EvalSymlinks(from); unresolved == nil && filepath.Base(linked) == project.SourceFolder {
 		return project.Locate(linked)
 	}
 	if near := sourcesNear(from); near != nil {
@@ -37,12 +35,12 @@ const nearDepth = 3
 // sourcesNear returns the baml_src that from is inside, or else the first ones below it.
 func sourcesNear(from string) (dirs []string) {
 	for dir, _ := filepath.Abs(from); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if info, err := os.Stat(dir); err == nil && info.IsDir() && filepath.Base(dir) == sourceFolder {
+		if info, err := os.Stat(dir); err == nil && info.IsDir() && filepath.Base(dir) == project.SourceFolder {
 			return []string{relative(dir)}
 		}
 	}
 	for depth := 1; depth <= nearDepth && dirs == nil; depth++ {
-		found, _ := fs.Glob(os.DirFS(from), strings.Repeat("*/", depth)+sourceFolder)
+		found, _ := fs.Glob(os.DirFS(from), strings.Repeat("*/", depth)+project.SourceFolder)
 		for _, name := range found {
 			if !slices.ContainsFunc(strings.Split(name, "/"), holdsNoOwnProject) {
 				dirs = append(dirs, filepath.Join(from, name))
@@ -71,8 +69,8 @@ func (t target) fromRoot(globs []string) []string {
 	for i, glob := range globs {
 		whole, _ := filepath.Abs(glob)
 		inside, err := filepath.Rel(t.dir, whole)
-		if err == nil && filepath.IsLocal(inside) && strings.Contains(glob, sourceFolder) {
-			globs[i] = path.Join(sourceFolder, filepath.ToSlash(inside))
+		if err == nil && filepath.IsLocal(inside) && strings.Contains(glob, project.SourceFolder) {
+			globs[i] = path.Join(project.SourceFolder, filepath.ToSlash(inside))
 		}
 	}
 	return globs

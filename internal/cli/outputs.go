@@ -17,6 +17,7 @@ import (
 	"github.com/bamltest/bamltest/internal/cover"
 	"github.com/bamltest/bamltest/internal/report"
 	"github.com/bamltest/bamltest/internal/result"
+	"github.com/bamltest/bamltest/internal/text"
 )
 
 // outputs says where the views of a run go.
@@ -61,7 +62,13 @@ func (a *app) outputs(root string, s *config.Settings) (*outputs, error) {
 
 // newConsole returns a console that calls closed when it finds that nobody reads it any more.
 func (o *outputs) newConsole(closed func()) *report.Console {
-	return report.NewConsole(pipe{o.people, closed}, styleFor(o.people, o.settings.Verbose))
+	style := styleFor(o.people, o.settings.Verbose)
+	if o.settings.All {
+		style.ProjectFlags = " --from PROJECT"
+	} else if o.root != "." {
+		style.ProjectFlags = " --from " + text.ShellWord(o.root)
+	}
+	return report.NewConsole(pipe{o.people, closed}, style)
 }
 
 // A pipe is an output whose reader may leave early, as head does. That is no fault of the run's.

@@ -45,7 +45,7 @@ func (a *app) pending(from Source, filter Filter) (pending, error) {
 		return t.Status != result.NeedsReview || !selected[p.Test(t.Function, t.Test)]
 	})
 	if err == nil && len(last) == 0 {
-		say(a.stdout, "No selected test of the last run needs review.")
+		say(a.stdout, "No selected test of the last run needs review. To review a test of an earlier run, run it again: bamltest test --failed")
 	}
 	return pending{p, approval.NewStore(root), last}, err
 }

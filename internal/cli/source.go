@@ -126,8 +126,8 @@ func (a *app) workspace(from Source) (*workspace, error) {
 // projectRoots returns the folders that hold a baml_src, from the workspace's root, sorted.
 func (w *workspace) projectRoots() (roots []string, err error) {
 	for _, pattern := range w.config.Workspace {
-		pattern = strings.TrimSuffix(filepath.Clean(pattern), string(filepath.Separator)+sourceFolder)
-		found, err := doublestar.FilepathGlob(filepath.Join(w.root, pattern, sourceFolder))
+		pattern = strings.TrimSuffix(filepath.Clean(pattern), string(filepath.Separator)+project.SourceFolder)
+		found, err := doublestar.FilepathGlob(filepath.Join(w.root, pattern, project.SourceFolder))
 		if err != nil || len(found) == 0 {
 			return nil, fmt.Errorf("%s: the workspace package %q has no baml_src", filepath.Join(w.root, config.FileName), pattern)
 		}
@@ -138,7 +138,7 @@ func (w *workspace) projectRoots() (roots []string, err error) {
 			switch {
 			case err != nil || !d.IsDir() || path == w.root:
 				return err
-			case d.Name() == sourceFolder:
+			case d.Name() == project.SourceFolder:
 				roots = append(roots, path)
 				return fs.SkipDir
 			case holdsNoOwnProject(d.Name()):

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/bamltest/bamltest/internal/codegen"
 	"github.com/bamltest/bamltest/internal/config"
@@ -110,6 +111,9 @@ func joinShards(suites []*suite) *result.Shard {
 	return &joined
 }
 
+// slowBuild is how long a build may go on before it is mentioned.
+const slowBuild = 2 * time.Second
+
 func (s *suite) run(stopping <-chan struct{}) error {
 	defer s.session.Close()
 	r := s.runner
@@ -135,7 +139,9 @@ func (s *suite) run(stopping <-chan struct{}) error {
 		binary.Path = filepath.Join(scratch, filepath.Base(binary.Path))
 	}
 	if binary != nil && r.control.Stopped() == "" {
-		if err := binary.Build(r.stopped); err != nil && r.stopped.Err() == nil {
+		notice := time.AfterFunc(slowBuild, func() { r.console.Println("Building the Go hooks in " + text.Line(relative(binary.Dir))) })
+		err := binary.Build(r.stopped)
+		if notice.Stop(); err != nil && r.stopped.Err() == nil {
 			return err
 		}
 	}

@@ -11,9 +11,6 @@ import (
 	"github.com/bamltest/bamltest/internal/syntax"
 )
 
-// sourceFolder is the only name under which baml-cli loads a project.
-const sourceFolder = "baml_src"
-
 // Strip returns a copy of p's .baml files without their test blocks. It is for the folder baml_src in outDir,
 // or for outDir itself if that is its name. Media and datasets, which only tests read, are not copied.
 func Strip(p *project.Project, outDir string) (*Output, error) {
@@ -21,8 +18,8 @@ func Strip(p *project.Project, outDir string) (*Output, error) {
 	if err != nil {
 		return nil, err
 	}
-	if filepath.Base(dir) != sourceFolder {
-		dir = filepath.Join(dir, sourceFolder)
+	if filepath.Base(dir) != project.SourceFolder {
+		dir = filepath.Join(dir, project.SourceFolder)
 	}
 	if isWithin(dir, p.Dir) || isWithin(p.Dir, dir) {
 		return nil, fmt.Errorf("a copy in %s would overlap the sources in %s; choose another folder with --out", dir, p.Dir)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/bamltest/bamltest/internal/secret"
 	"github.com/bamltest/bamltest/internal/text"
 )
 
@@ -41,16 +42,22 @@ func (d *Diagnostic) Error() string {
 	return fmt.Sprintf("%s: %s\n%s", d.Span, message, d.Span.excerpt())
 }
 
-// excerptWidth is how many bytes of a long line are shown on each side of a span's start.
-const excerptWidth = 120
+// How many bytes of a long line, on each side of a span's start, are shown, and searched for a key.
+const (
+	excerptWidth = 120
+	maskedWidth  = 1000
+)
 
 func (s Span) excerpt() string {
 	number, lineStart := s.File.line(s.Start)
-	before := s.File.Text[max(lineStart, s.Start-excerptWidth):s.Start]
-	after := s.File.Text[s.Start:min(len(s.File.Text), s.Start+excerptWidth)]
-	if end := strings.IndexAny(after, "\r\n"); end >= 0 {
-		after = after[:end]
+	start := max(lineStart, s.Start-maskedWidth)
+	line := s.File.Text[start:min(len(s.File.Text), s.Start+maskedWidth)]
+	if end := strings.IndexAny(line[s.Start-start:], "\r\n"); end >= 0 {
+		line = line[:s.Start-start+end]
 	}
+	line = secret.MaskSource(line)
+	before, after := line[:s.Start-start], line[s.Start-start:]
+	before, after = before[max(0, len(before)-excerptWidth):], after[:min(len(after), excerptWidth)]
 	shown := func(source string) string {
 		return text.Line(strings.ReplaceAll(strings.ToValidUTF8(source, ""), "\t", "  "))
 	}

@@ -137,7 +137,7 @@ func (s *Session) describeMedia(m *value.Media) *result.Media {
 	described := &result.Media{Kind: string(m.Kind)}
 	switch {
 	case m.File != "":
-		described.File = path.Join("baml_src", m.File)
+		described.File = path.Join(project.SourceFolder, m.File)
 	case m.URL != "" && !strings.HasPrefix(m.URL, "data:"):
 		described.URL = secret.MaskURL(m.URL)
 	case m.Kind == value.Image && len(cmp.Or(m.Base64, m.URL)) <= maxInlineImage:
@@ -153,17 +153,17 @@ func (s *Session) Preview(ctx context.Context, c *Case) (*llm.Preview, []result.
 	if c.broken != nil {
 		return nil, nil, c.broken
 	}
-	in := s.input(c)
-	args, err := prompt.Arguments(in)
+	in, m := s.input(c), s.newMasker()
+	args, err := m.arguments(in)
 	if err != nil {
-		return nil, nil, s.maskError(err)
+		return nil, nil, m.maskError(err)
 	}
 	preview, err := s.caller.Preview(ctx, modelCall(in, args, c.clientOrOwn()))
 	if err != nil {
-		return nil, nil, s.maskError(err)
+		return nil, nil, m.maskError(err)
 	}
 	call := result.Call{Prompt: s.describePrompt(preview.Prompt)}
-	s.maskCall(&call)
-	preview.Body = s.maskValue(preview.Body)
+	m.maskCall(&call)
+	preview.Body = m.maskValue(preview.Body)
 	return preview, call.Prompt, nil
 }

@@ -32,20 +32,20 @@ func (s *Session) Run(ctx context.Context, c *Case) *result.Test {
 	s.options.Events.Started()
 	runs := make([]sampleRun, s.Config.Repeat)
 	s.Each(len(runs), func(i int) {
-		runs[i] = sampleRun{Session: s, Case: c, repeat: i}
+		runs[i] = sampleRun{Session: s, Case: c, masker: s.newMasker(), repeat: i}
 		runs[i].run(ctx)
 	})
 	t := c.NewResult()
 	samples := make([]result.Sample, len(runs))
 	for i := range runs {
 		samples[i] = runs[i].sample
-		s.mask(&samples[i])
+		runs[i].mask(&samples[i])
 		if runs[i].tracker != nil {
 			t.Covered = append(t.Covered, runs[i].tracker.Places()...)
 		}
 	}
 	if runs[0].args != nil {
-		t.Args = s.maskJSON(value.JSON(runs[0].args))
+		t.Args = runs[0].maskJSON(value.JSON(runs[0].args))
 	}
 	decide(t, samples, s.Config.MinPassRate)
 	if s.Config.Bail && (t.Status == result.Failed || t.Status == result.Error) {
@@ -59,6 +59,7 @@ func (s *Session) Run(ctx context.Context, c *Case) *result.Test {
 type sampleRun struct {
 	*Session
 	*Case
+	masker
 	repeat  int
 	args    *value.Map
 	tape    tape
@@ -143,7 +144,7 @@ func (s *Session) input(c *Case) prompt.Input {
 // evaluate fills in the sample. An error means that there is no verdict.
 func (r *sampleRun) evaluate(ctx context.Context) error {
 	in := r.input(r.Case)
-	scope := constraint.Scope{Project: r.Project, Test: r.Test, Mask: r.Mask}
+	scope := constraint.Scope{Project: r.Project, Test: r.Test, Mask: r.secrets.Mask}
 	// A JSON report may become a page, through merge.
 	scope.Explain = r.Config.Verbose || r.Config.HTML != "" || r.Config.OutputFormat == config.JSON
 	if r.Config.Covering() {
@@ -151,7 +152,7 @@ func (r *sampleRun) evaluate(ctx context.Context) error {
 		in.OnBranch, scope.OnField = r.tracker.Branch, r.tracker.Field
 	}
 	var err error
-	if r.args, err = prompt.Arguments(in); err != nil {
+	if r.args, err = r.arguments(in); err != nil {
 		return err
 	}
 	if err = r.loadTape(); err != nil {

@@ -27,17 +27,17 @@ type Session struct {
 	Project *project.Project
 	Config  *config.Config
 
-	options    Options
-	root       string
-	clients    []*project.Client // those chosen in place of the functions' own
-	datasets   map[*project.Test]string
-	slots      chan struct{} // one for each sample in flight
-	secrets    secret.Set
-	prompts    prompt.Cache
-	media      *media.Store
-	caller     *llm.Caller
-	recordings *recording.Store
-	approvals  *approval.Store
+	options     Options
+	root        string
+	clients     []*project.Client // those chosen in place of the functions' own
+	datasets    map[*project.Test]string
+	slots       chan struct{} // one for each sample in flight
+	credentials secret.Set    // of the clients
+	prompts     prompt.Cache
+	media       *media.Store
+	caller      *llm.Caller
+	recordings  *recording.Store
+	approvals   *approval.Store
 }
 
 // Options are what a session takes from whoever runs it. The zero value is ready to use.
@@ -99,9 +99,9 @@ func Open(p *project.Project, c *config.Config, options Options) (*Session, erro
 	if s.datasets, err = dataset.Find(p); err != nil {
 		return nil, err
 	}
-	llm.CollectSecrets(p, c.Env, &s.secrets)
+	llm.CollectSecrets(p, c.Env, &s.credentials)
 	s.media = media.NewStore(p.Dir)
-	s.caller = llm.NewCaller(llm.Options{Media: s.media, Secrets: &s.secrets, Parallel: c.Parallel, OnWait: options.Events.Waiting})
+	s.caller = llm.NewCaller(llm.Options{Media: s.media, Secrets: &s.credentials, Parallel: c.Parallel, OnWait: options.Events.Waiting})
 	s.recordings, s.approvals = recording.NewStore(s.root), approval.NewStore(s.root)
 	return s, nil
 }

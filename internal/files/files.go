@@ -2,6 +2,7 @@
 package files
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -20,11 +21,19 @@ func Read(path string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, limit+1))
-	if int64(len(data)) > limit {
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	var data bytes.Buffer
+	if info.Size() <= limit {
+		data.Grow(int(info.Size()) + bytes.MinRead)
+		_, err = data.ReadFrom(io.LimitReader(f, limit+1)) // a pipe has no size
+	}
+	if max(info.Size(), int64(data.Len())) > limit {
 		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, limit>>20)
 	}
-	return data, err
+	return data.Bytes(), err
 }
 
 // ReadText is Read for text: a byte order mark picks the encoding, and is dropped.

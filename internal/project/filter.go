@@ -136,7 +136,7 @@ func (p *Project) spellings(file string) []string {
 	root := filepath.ToSlash(filepath.Dir(p.Dir))
 	names := []string{".", root}
 	for at := file; at != "." && at != "/"; at = path.Dir(at) {
-		names = append(names, at, strings.TrimPrefix(at, sourceFolder+"/"), path.Base(at), path.Join(root, at))
+		names = append(names, at, strings.TrimPrefix(at, SourceFolder+"/"), path.Base(at), path.Join(root, at))
 	}
 	return names
 }

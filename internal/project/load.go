@@ -18,19 +18,19 @@ import (
 	"github.com/bamltest/bamltest/internal/syntax"
 )
 
-const (
-	sourceFolder = "baml_src"
-	// maxFileSize is the size in bytes of the largest .baml file that is read.
-	maxFileSize = 64 << 20
-)
+// SourceFolder is the name of the folder that holds a project's files.
+const SourceFolder = "baml_src"
+
+// maxFileSize is the size in bytes of the largest .baml file that is read.
+const maxFileSize = 64 << 20
 
 // Locate returns the absolute path of the baml_src folder that from names or holds.
 func Locate(from string) (dir string, err error) {
 	if dir, err = filepath.Abs(from); err != nil {
 		return "", err
 	}
-	if filepath.Base(dir) != sourceFolder {
-		dir = filepath.Join(dir, sourceFolder)
+	if filepath.Base(dir) != SourceFolder {
+		dir = filepath.Join(dir, SourceFolder)
 	}
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return "", fmt.Errorf("there is no folder %s; run this beside baml_src, or give its path with --from", dir)
@@ -54,7 +54,7 @@ func Load(dir string) (*Project, error) {
 		if err != nil {
 			failures[i] = &diag.Diagnostic{Message: err.Error()}
 		}
-		sources[i] = &diag.File{Path: sourceFolder + "/" + found.sources[i], Text: string(data)}
+		sources[i] = &diag.File{Path: SourceFolder + "/" + found.sources[i], Text: string(data)}
 	})
 	if err := slices.DeleteFunc(failures, func(d *diag.Diagnostic) bool { return d == nil }).Err(); err != nil {
 		return nil, err
@@ -65,7 +65,7 @@ func Load(dir string) (*Project, error) {
 	}
 	p.DataFiles = found.data
 	for _, link := range found.links {
-		p.Warnings = append(p.Warnings, diag.Warnf(diag.Span{}, "%s/%s is not read: like baml-cli, bamltest follows no symbolic link", sourceFolder, link))
+		p.Warnings = append(p.Warnings, diag.Warnf(diag.Span{}, "%s/%s is not read: like baml-cli, bamltest follows no symbolic link", SourceFolder, link))
 	}
 	return p, nil
 }

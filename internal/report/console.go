@@ -160,13 +160,15 @@ func (c *Console) Summary(run *result.Run) {
 			c.print(c.style.paint(text.Dim, spending))
 		}
 		if countStatuses(run.Tests)[result.NeedsReview] > 0 {
-			c.print(reviewAdvice)
+			c.print(reviewAdvice(c.style.ProjectFlags))
 		}
 		c.closed = true
 	})
 }
 
-const reviewAdvice = "Next: run `bamltest review` to approve or reject the values that need review, or add an @@assert."
+func reviewAdvice(projectFlags string) string {
+	return "Next: run `bamltest review" + text.Line(projectFlags) + "` to approve or reject the values that need review, or add an @@assert."
+}
 
 // Close writes what was held back and removes the progress line. Whatever is reported later is written at once.
 func (c *Console) Close() { c.update(func() { c.closed = true }) }

@@ -31,7 +31,7 @@ func StepSummary(w io.Writer, run *result.Run) error {
 	}
 	failures, reviews := byUrgency(run.Tests)
 	m.tests("### Failures and errors", failures)
-	m.tests("### Needs review\n\n"+reviewAdvice, reviews)
+	m.tests("### Needs review\n\n"+reviewAdvice(""), reviews)
 	if m.omitted > 0 {
 		fmt.Fprintf(&m, "%d more entries did not fit in a step summary; the JSON and HTML reports have them all.\n", m.omitted)
 	}

@@ -21,6 +21,8 @@ type Style struct {
 	Live    bool // keep a progress line at the bottom of a terminal
 	Verbose bool // show prompts and replies, and clip nothing
 	Width   int  // of the terminal; 0 if unknown
+
+	ProjectFlags string // what a suggested command needs to find the project, such as " --from app"
 }
 
 // An output keeps the first error of its writes for Flush to return.

@@ -13,6 +13,7 @@ import (
 	"github.com/bamltest/bamltest/internal/jsondiff"
 	"github.com/bamltest/bamltest/internal/stats"
 	"github.com/bamltest/bamltest/internal/text"
+	"github.com/bamltest/bamltest/internal/value"
 )
 
 // How much an explanation shows unless it is verbose.
@@ -136,6 +137,10 @@ func (e *explanation) value(t *Test) {
 		e.block("arguments", e.clip(Indent(t.Args), itemBytes))
 	}
 	if len(t.Value) == 0 {
+		return
+	}
+	// A long reply that is its own value is shown once, as the reply.
+	if t.Status == Failed && !e.verbose && t.Call != nil && len(t.Value) > lineBytes && bytes.Equal(t.Value, value.AppendString(nil, t.Call.Reply)) {
 		return
 	}
 	shown := Indent(t.Value)

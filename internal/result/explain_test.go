@@ -36,6 +36,7 @@ func TestExplainClipsOnlyWhatNobodyMustRead(t *testing.T) {
 	}}
 	assert.Equal(t, strings.Count(test.Explain(false), "MIDDLE"), 0)
 	assert.Equal(t, strings.Count(test.Explain(true), "MIDDLE"), 4)
+	assert.Check(t, !strings.Contains(test.Explain(false), "value:"), "the reply is the value")
 
 	test.Status = result.NeedsReview
 	assert.Check(t, is.Contains(test.Explain(false), `"`+long+`"`))

@@ -18,8 +18,6 @@ import (
 	"github.com/bamltest/bamltest/templates"
 )
 
-const sourceFolder = "baml_src"
-
 // Options say what [Init] sets up.
 type Options struct {
 	Dir    string    // baml_src or the folder that holds it, or will; "" is the current folder
@@ -50,12 +48,12 @@ func Init(options Options) error {
 	if err != nil {
 		return err
 	}
-	if filepath.Base(root) == sourceFolder {
+	if filepath.Base(root) == project.SourceFolder {
 		root = filepath.Dir(root)
 	}
 	s := &setup{root: root, out: cmp.Or(options.Out, io.Discard)}
 
-	source := filepath.Join(root, sourceFolder)
+	source := filepath.Join(root, project.SourceFolder)
 	starter := !hasBAML(source)
 	if starter {
 		if err := s.createStarter(); err != nil {

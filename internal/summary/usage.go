@@ -88,7 +88,7 @@ func (c *Calls) cells() []string {
 
 func (c *Calls) total(verb string) string {
 	if c.Count > 0 && c.unmetered == c.Count {
-		return "tokens " + verb + " unknown"
+		return "tokens " + verb + " not reported by the provider"
 	}
 	total := c.tokens(c.Input+c.Output) + " tokens " + verb
 	if c.Count > 0 && c.unpriced == 0 {
