@@ -73,7 +73,7 @@ func Main(args []string, stdin, stdout, stderr *os.File) int {
 }
 
 // gcPercent trades a little memory for time: a run is short, and most of what it allocates is garbage at once.
-const gcPercent = 300
+const gcPercent = 400
 
 func (a *app) run(args []string) error {
 	defer func() {

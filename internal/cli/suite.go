@@ -251,6 +251,9 @@ func (s *suite) Finished(t *result.Test) {
 	t.Project = s.name
 	r := s.runner
 	r.console.Finished(t)
+	if t.Status == result.Passed && !r.keepsText {
+		t.DropText()
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.results = append(r.results, t)

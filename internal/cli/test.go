@@ -100,6 +100,7 @@ type runner struct {
 	console   *report.Console
 	control   engine.Control
 	started   time.Time
+	keepsText bool // a report will show what the tests that passed sent and got
 	problems  []error // why projects could not run
 
 	mu      sync.Mutex
@@ -107,7 +108,10 @@ type runner struct {
 }
 
 func (cmd *testCmd) newRunner(a *app, w *workspace, out *outputs, c *canceller) *runner {
-	return &runner{app: a, canceller: c, cmd: cmd, workspace: w, console: out.newConsole(c.stop), started: time.Now()}
+	return &runner{
+		app: a, canceller: c, cmd: cmd, workspace: w, console: out.newConsole(c.stop), started: time.Now(),
+		keepsText: w.config.Watch || w.config.OutputFormat == config.JSON || out.html != "",
+	}
 }
 
 func (r *runner) problem(t target, err error) {

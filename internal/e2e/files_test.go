@@ -51,7 +51,7 @@ func (s *sandbox) report(exitCode int, args ...string) *result.Run {
 	return &run
 }
 
-// lastRun returns the results of the last run, also of one by go test, by name.
+// lastRun returns the results of the last run that did not pass, also of one by go test, by name.
 func (s *sandbox) lastRun() []*result.Test {
 	s.t.Helper()
 	tests, err := lastrun.Read(s.dir)

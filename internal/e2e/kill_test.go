@@ -118,5 +118,4 @@ func TestTwoProcessesRecordAtOnce(t *testing.T) {
 		assert.Assert(t, reply == roundReply(0) || reply == roundReply(1), "T%d: %.40s", i, reply)
 	}
 	assert.Equal(t, len(s.filesIn("baml_recordings")), 50)
-	assert.Equal(t, len(s.lastRun()), 50)
 }

@@ -38,20 +38,21 @@ var everyDialect = [][3]string{
 // No two replies are alike, so a replay of the wrong one shows. The server is then stopped, and its variables unset.
 func recordEveryDialect(t *testing.T) (*sandbox, *result.Run) {
 	s := newSandbox(t)
-	source := clientSource("Down", "openai", keyed+`;headers { "x-down" "yes" }`) + "class Ticket {\n  number int @description(#\"\n    one\n    two\n  \"#)\n}\n"
+	var source strings.Builder
+	source.WriteString(clientSource("Down", "openai", keyed+`;headers { "x-down" "yes" }`) + "class Ticket {\n  number int @description(#\"\n    one\n    two\n  \"#)\n}\n")
 	for _, client := range everyDialect {
 		kind, file := "image", "photo.png"
 		if client[0] == "Transcriptions" {
 			kind, file = "audio", "clip.wav"
 		}
-		source += clientSource(client[0], client[1], client[2]) + fmt.Sprintf(
+		source.WriteString(clientSource(client[0], client[1], client[2]) + fmt.Sprintf(
 			"function Ask%[1]s(file: %[2]s, note: string) -> Ticket {\n  client %[1]s\n  prompt #\"\n    {{ _.role('user') }}\n    {{ note }}\n    {{ ctx.output_format }}\n    {{ file }}\n  \"#\n}\n",
-			client[0], kind)
+			client[0], kind))
 		for _, test := range [][2]string{{"Passes", "@@assert({{ this.number > 0 }})"}, {"Fails", "@@assert({{ this.number < 0 }})"}, {"Unjudged", ""}} {
-			source += fmt.Sprintf("test %s {\n  functions [Ask%s]\n  args {\n    file { file %q }\n    note #\"\n      two\n      lines\n    \"#\n  }\n  %s\n}\n", test[0], client[0], file, test[1])
+			source.WriteString(fmt.Sprintf("test %s {\n  functions [Ask%s]\n  args {\n    file { file %q }\n    note #\"\n      two\n      lines\n    \"#\n  }\n  %s\n}\n", test[0], client[0], file, test[1]))
 		}
 	}
-	s.write("baml_src/main.baml", source)
+	s.write("baml_src/main.baml", source.String())
 	s.write("baml_src/photo.png", "\x89PNG\r\n\x1a\npixels")
 	s.write("baml_src/clip.wav", "RIFF....WAVEsamples")
 	var replies atomic.Int64
@@ -69,7 +70,7 @@ func recordEveryDialect(t *testing.T) (*sandbox, *result.Run) {
 	s.provider.Close()
 	s.env = []string{"AWS_EC2_METADATA_DISABLED=true", "BAMLTEST_MODE=replay"}
 	// The sandbox always sets MOCK_URL.
-	s.write("baml_src/main.baml", strings.ReplaceAll(source, "MOCK_URL", "OTHER_URL"))
+	s.write("baml_src/main.baml", strings.ReplaceAll(source.String(), "MOCK_URL", "OTHER_URL"))
 	return s, recorded
 }
 
@@ -125,10 +126,10 @@ func TestReplayOfEveryDialect(t *testing.T) {
 	s.run(0, "bamltest", "generate")
 	s.run(1, "bamltest", "test", "-i", "AskChat::Fails") // so that the next results can only be go test's
 	output := s.run(1, "go", "test", "-vet=off", "-v", "./baml_tests").output()
-	underGoTest := s.lastRun()
-	assert.Assert(t, cmp.Len(underGoTest, len(want)))
+	underGoTest, notPassed := s.lastRun(), slices.DeleteFunc(recorded.Tests, func(t *result.Test) bool { return t.Status == result.Passed })
+	assert.Assert(t, cmp.Len(underGoTest, len(notPassed)))
 	for i, test := range underGoTest {
-		assert.Equal(t, outcome(test), outcome(recorded.Tests[i]))
+		assert.Equal(t, outcome(test), outcome(notPassed[i]))
 	}
 	for _, verdict := range []string{"PASS", "FAIL", "SKIP"} {
 		assert.Equal(t, strings.Count(output, "\n--- "+verdict), len(everyDialect), output)
@@ -167,11 +168,12 @@ func TestAnEditedPromptCostsOnlyItsOwnRequests(t *testing.T) {
 	t.Parallel()
 	s := newSandbox(t)
 	for f := range 50 {
-		source := fmt.Sprintf("function F%[1]d(n: int) -> string {\n  client Echo\n  prompt #\"first %[1]d {{ n }}\"#\n}\n", f)
+		var source strings.Builder
+		source.WriteString(fmt.Sprintf("function F%[1]d(n: int) -> string {\n  client Echo\n  prompt #\"first %[1]d {{ n }}\"#\n}\n", f))
 		for n := range 20 {
-			source += fmt.Sprintf("test T%[1]d {\n  functions [F%[2]d]\n  args { n %[1]d }\n  @@assert({{ ' %[2]d %[1]d' in this }})\n}\n", n, f)
+			source.WriteString(fmt.Sprintf("test T%[1]d {\n  functions [F%[2]d]\n  args { n %[1]d }\n  @@assert({{ ' %[2]d %[1]d' in this }})\n}\n", n, f))
 		}
-		s.write(fmt.Sprintf("baml_src/f%d.baml", f), source)
+		s.write(fmt.Sprintf("baml_src/f%d.baml", f), source.String())
 	}
 	auto := func(want int64) {
 		t.Helper()

@@ -29,14 +29,15 @@ func TestShardsMergeIntoTheWholeRun(t *testing.T) {
 	t.Parallel()
 	s := newSandbox(t)
 	s.dir = s.path("workspace")
-	rows := "id,reply\n"
+	var rows strings.Builder
+	rows.WriteString("id,reply\n")
 	for i := range 13 {
-		rows += fmt.Sprintf("r%d,%s\n", i, []string{"ok", "wrong", "ok", "STATUS 500 down"}[i%4])
+		rows.WriteString(fmt.Sprintf("r%d,%s\n", i, []string{"ok", "wrong", "ok", "STATUS 500 down"}[i%4]))
 	}
 	for _, root := range []string{"billing", "search"} {
 		s.write(root+"/baml_src/client.baml", echoSource+clientSource("Other", "openai", `model "other";base_url env.MOCK_URL;api_key "unchecked"`))
 		s.write(root+"/baml_src/tests.baml", sayTest("Rows", "")+sayTest("Plain", "ok")+"test Unjudged {\n  functions [Say]\n  args { reply \"hm\" }\n}\n")
-		s.write(root+"/baml_src/Say.Rows.csv", rows)
+		s.write(root+"/baml_src/Say.Rows.csv", rows.String())
 	}
 	const cases = 2 * 2 * 15
 	args := []string{"test", "--all", "--client", "Echo", "--client", "Other"}
@@ -63,11 +64,11 @@ func TestShardsMergeIntoTheWholeRun(t *testing.T) {
 func TestShardsAreBalancedByRecordedLatency(t *testing.T) {
 	t.Parallel()
 	s := newSandbox(t)
-	var tests string
+	var tests strings.Builder
 	for i := range 24 {
-		tests += sayTest(fmt.Sprintf("T%02d", i), "ok")
+		tests.WriteString(sayTest(fmt.Sprintf("T%02d", i), "ok"))
 	}
-	s.write("baml_src/tests.baml", tests)
+	s.write("baml_src/tests.baml", tests.String())
 	s.run(0, "bamltest", "test", "--mode", "record")
 	// Two tests take as long as eleven others each, and dealing in turn would give both to one shard.
 	latency := regexp.MustCompile(`"latency_ms": \d+`)

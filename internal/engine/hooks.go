@@ -93,6 +93,7 @@ func (r *sampleRun) applicationAnswer(ctx context.Context, wanted identity) (*ll
 		return nil, err
 	}
 	answer := &llm.Answer{Client: application, Text: string(returned), Latency: time.Since(started)}
+	answer.Attempts = []result.Attempt{{Client: application, LatencyMS: answer.Latency.Milliseconds()}}
 	if r.taping() {
 		r.record(wanted, answer)
 	}

@@ -18,14 +18,16 @@ import (
 // ErrNoRun says that the project has no last run.
 var ErrNoRun = errors.New("no tests have run here yet; run bamltest test first")
 
-// Read returns the results of the last run as [Writer.Add] keeps them, sorted, or [ErrNoRun].
-// Of a case that ran twice, it gives the later result.
+// Read returns the results of the last run that did not pass, as [Writer.Add] keeps them, sorted, or [ErrNoRun].
+// Of a case that ran twice, the later result counts.
 func Read(root string) ([]*result.Test, error) {
 	latest := map[string]*result.Test{}
 	err := eachLine(logPath(root), func(status, name, rest []byte) {
 		t := &result.Test{Sample: result.Sample{Status: result.Status(status)}}
 		rest = bytes.TrimSuffix(rest, []byte("}"))
-		if t.Status != earlier && json.Unmarshal(name, &t.ID) == nil && json.Unmarshal(rest, t) == nil {
+		if t.Status == result.Passed {
+			delete(latest, string(name))
+		} else if t.Status != earlier && json.Unmarshal(name, &t.ID) == nil && json.Unmarshal(rest, t) == nil {
 			latest[string(name)] = t
 		}
 	})

@@ -16,8 +16,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strconv"
 	"sync"
+	"sync/atomic"
 
 	"github.com/bamltest/bamltest/internal/files"
 	"github.com/bamltest/bamltest/internal/result"
@@ -41,7 +41,8 @@ func logPath(root string) string { return filepath.Join(root, Folder, "last-run.
 
 // A Writer takes the results of one run. Goroutines may share it.
 type Writer struct {
-	file *os.File
+	file    *os.File
+	anyOpen atomic.Bool // the log has a case that did not pass
 
 	mu  sync.Mutex
 	err error // the first
@@ -73,12 +74,19 @@ func Start(root string) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Writer{file: file}, nil
+	w := &Writer{file: file}
+	w.anyOpen.Store(len(open) > 0)
+	return w, nil
 }
 
-// Add writes t at once, since under go test nothing closes w. It leaves out the calls and the coverage and,
-// if t passed, all but its place and value. Close reports a failure.
+// Add writes t at once, since under go test nothing closes w. It leaves out the calls and the coverage.
+// A pass only cancels an earlier line, so a run in which all is well writes nothing. Close reports a failure.
 func (w *Writer) Add(t *result.Test) {
+	if t.Status != result.Passed {
+		w.anyOpen.Store(true)
+	} else if !w.anyOpen.Load() {
+		return
+	}
 	line := make([]byte, 0, 256+len(t.Value))
 	line = append(append(append(line, statusField...), t.Status...), caseField...)
 	line, err := appendResult(append(appendCase(line, t.ID), resultField...), t)
@@ -113,13 +121,7 @@ func appendCase(b []byte, id result.ID) []byte {
 
 func appendResult(b []byte, t *result.Test) ([]byte, error) {
 	if t.Status == result.Passed {
-		b = value.AppendString(append(b, `{"client":`...), t.Client)
-		b = value.AppendString(append(b, `,"file":`...), t.File)
-		b = strconv.AppendInt(append(b, `,"line":`...), int64(t.Line), 10)
-		if len(t.Value) > 0 {
-			b = append(append(b, `,"value":`...), bytes.ReplaceAll(t.Value, []byte("\n"), nil)...)
-		}
-		return append(b, '}'), nil
+		return append(b, "null"...), nil
 	}
 	slim := *t
 	slim.Call, slim.Judges, slim.Covered, slim.Repeats = nil, nil, nil, slices.Clone(t.Repeats)

@@ -10,7 +10,7 @@ import (
 
 // Fits are kept, since each member of a union would fit the same children again, at every level of a recursive type.
 // memoSteps is the work from which a fit is worth keeping. Cheaper ones are made again, so that most replies need no table.
-const memoSteps = 64
+const memoSteps = 128
 
 // A task is a fit to be made.
 type task struct {

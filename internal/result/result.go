@@ -137,3 +137,15 @@ type Label struct {
 	Expected string `json:"expected"`
 	Actual   string `json:"actual"`
 }
+
+// DropText frees the arguments, values, prompts and replies, which are most of a result's memory. The totals need none of them.
+func (t *Test) DropText() {
+	t.Args, t.Value = nil, nil
+	for _, sample := range t.Runs() {
+		for _, call := range append([]*Call{sample.Call}, sample.Judges...) {
+			if call != nil {
+				call.Prompt, call.Reply = nil, ""
+			}
+		}
+	}
+}

@@ -20,7 +20,19 @@ type entry struct {
 const scanLimit = 16
 
 // NewMap returns an empty map with room for size entries.
-func NewMap(size int) *Map { return &Map{entries: make([]entry, 0, size)} }
+func NewMap(size int) *Map {
+	// Most maps are this small, and then one allocation does for the map and its entries.
+	type small struct {
+		Map
+		room [3]entry
+	}
+	if size > len(small{}.room) {
+		return &Map{entries: make([]entry, 0, size)}
+	}
+	m := &small{}
+	m.entries = m.room[:0]
+	return &m.Map
+}
 
 // Len returns the number of entries.
 func (m *Map) Len() int {
