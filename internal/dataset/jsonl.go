@@ -66,6 +66,9 @@ func (r *reader) readEntry(row *Row, c *column, v value.Value) (err error) {
 	switch {
 	case c.isID():
 		row.ID, err = idOf(v)
+	case v == (value.Null{}) && c.param != nil && !r.test.Schema.Resolve(c.param.Type).Optional():
+		// BAML's rule for test blocks would send a string parameter the text "null".
+		return fmt.Errorf("it is null, but its parameter has the type %s", c.param.Type)
 	case c.isFile && !isText:
 		return errors.New("its value must be the name of a file")
 	case c.isFile:
