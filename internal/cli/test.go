@@ -100,7 +100,7 @@ type runner struct {
 	console   *report.Console
 	control   engine.Control
 	started   time.Time
-	keepsText bool // a report will show what the tests that passed sent and got
+	keepsText bool    // a report will show what the tests that passed sent and got
 	problems  []error // why projects could not run
 
 	mu      sync.Mutex

@@ -49,7 +49,7 @@ func recordEveryDialect(t *testing.T) (*sandbox, *result.Run) {
 			"function Ask%[1]s(file: %[2]s, note: string) -> Ticket {\n  client %[1]s\n  prompt #\"\n    {{ _.role('user') }}\n    {{ note }}\n    {{ ctx.output_format }}\n    {{ file }}\n  \"#\n}\n",
 			client[0], kind))
 		for _, test := range [][2]string{{"Passes", "@@assert({{ this.number > 0 }})"}, {"Fails", "@@assert({{ this.number < 0 }})"}, {"Unjudged", ""}} {
-			source.WriteString(fmt.Sprintf("test %s {\n  functions [Ask%s]\n  args {\n    file { file %q }\n    note #\"\n      two\n      lines\n    \"#\n  }\n  %s\n}\n", test[0], client[0], file, test[1]))
+			fmt.Fprintf(&source, "test %s {\n  functions [Ask%s]\n  args {\n    file { file %q }\n    note #\"\n      two\n      lines\n    \"#\n  }\n  %s\n}\n", test[0], client[0], file, test[1])
 		}
 	}
 	s.write("baml_src/main.baml", source.String())
@@ -169,9 +169,9 @@ func TestAnEditedPromptCostsOnlyItsOwnRequests(t *testing.T) {
 	s := newSandbox(t)
 	for f := range 50 {
 		var source strings.Builder
-		source.WriteString(fmt.Sprintf("function F%[1]d(n: int) -> string {\n  client Echo\n  prompt #\"first %[1]d {{ n }}\"#\n}\n", f))
+		fmt.Fprintf(&source, "function F%[1]d(n: int) -> string {\n  client Echo\n  prompt #\"first %[1]d {{ n }}\"#\n}\n", f)
 		for n := range 20 {
-			source.WriteString(fmt.Sprintf("test T%[1]d {\n  functions [F%[2]d]\n  args { n %[1]d }\n  @@assert({{ ' %[2]d %[1]d' in this }})\n}\n", n, f))
+			fmt.Fprintf(&source, "test T%[1]d {\n  functions [F%[2]d]\n  args { n %[1]d }\n  @@assert({{ ' %[2]d %[1]d' in this }})\n}\n", n, f)
 		}
 		s.write(fmt.Sprintf("baml_src/f%d.baml", f), source.String())
 	}

@@ -32,7 +32,7 @@ func TestShardsMergeIntoTheWholeRun(t *testing.T) {
 	var rows strings.Builder
 	rows.WriteString("id,reply\n")
 	for i := range 13 {
-		rows.WriteString(fmt.Sprintf("r%d,%s\n", i, []string{"ok", "wrong", "ok", "STATUS 500 down"}[i%4]))
+		fmt.Fprintf(&rows, "r%d,%s\n", i, []string{"ok", "wrong", "ok", "STATUS 500 down"}[i%4])
 	}
 	for _, root := range []string{"billing", "search"} {
 		s.write(root+"/baml_src/client.baml", echoSource+clientSource("Other", "openai", `model "other";base_url env.MOCK_URL;api_key "unchecked"`))
