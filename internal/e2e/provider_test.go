@@ -21,6 +21,7 @@ import (
 //	SLEEP 50ms text    wait first
 //	HOLD text          wait until release is closed
 //	STATUS 500 text    fail with that status and message
+//	THROTTLE 60 text   fail with 429, and ask for a wait of that many seconds
 //	CYCLE a|b|c        answer each in turn
 //	MODEL              answer with the model's name
 type provider struct {
@@ -67,6 +68,10 @@ func (p *provider) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		case <-r.Context().Done():
 		}
 		reply = rest
+	case "THROTTLE":
+		w.Header().Set("Retry-After", argument)
+		argument = "429"
+		fallthrough
 	case "STATUS":
 		status, _ := strconv.Atoi(argument)
 		http.Error(w, fmt.Sprintf(`{"error":{"message":%q}}`, text), status)

@@ -80,10 +80,10 @@ func (r *sampleRun) run(ctx context.Context) {
 		}
 		err = r.evaluate(ctx)
 		if err != nil && ctx.Err() != nil {
-			err = context.Cause(ctx)
+			err = cutShort(err, context.Cause(ctx))
 		}
 		// A reply that was paid for is kept even if it does not parse.
-		err = cmp.Or(r.saveTape(), err)
+		err = cmp.Or(r.saveTape(err != nil || r.sample.Status == result.Failed), err)
 	}
 	if err != nil {
 		r.fail(err)
@@ -92,6 +92,14 @@ func (r *sampleRun) run(ctx context.Context) {
 	if r.Hooks.After != nil && r.sample.Status != result.Skipped {
 		r.after()
 	}
+}
+
+// cutShort returns the error of a sample whose context has ended: err if it tells the cause and where that struck.
+func cutShort(err, cause error) error {
+	if _, skipped := errors.AsType[Skip](cause); skipped || !errors.Is(err, cause) {
+		return cause
+	}
+	return err
 }
 
 // A sharedFault keeps many tests from running, and is reported once.

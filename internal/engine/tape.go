@@ -18,6 +18,7 @@ import (
 // A tape is the recording of one sample: the calls not yet replayed, and what it is to hold.
 type tape struct {
 	before, after []recording.Call
+	found         []recording.Call // all that the file held, in a mode that may rewrite it
 	changed       bool
 }
 
@@ -102,17 +103,38 @@ func (r *sampleRun) loadTape() error {
 		return nil
 	}
 	recorded, err := r.recordings.Load(r.key())
-	if recorded != nil && r.Config.Mode != config.Record {
+	if recorded == nil {
+		return err
+	}
+	if r.Config.Mode != config.Replay {
+		r.tape.found = slices.Clone(recorded.Calls)
+	}
+	if r.Config.Mode != config.Record {
 		r.tape.before = recorded.Calls
 	}
 	return err
 }
 
-func (r *sampleRun) saveTape() error {
+// saveTape writes the recording if a call was added. If the sample endedEarly, some judges may not have been asked.
+func (r *sampleRun) saveTape(endedEarly bool) error {
 	if !r.tape.changed {
 		return nil
 	}
-	return r.recordings.Save(&recording.Recording{Key: r.key(), Calls: r.tape.after})
+	calls := r.tape.after
+	if endedEarly {
+		calls = append(calls, r.tape.unreached()...)
+	}
+	return r.recordings.Save(&recording.Recording{Key: r.key(), Calls: calls})
+}
+
+// unreached returns the judges' calls that were recorded for this same reply and that this run did not make.
+func (t *tape) unreached() []recording.Call {
+	if len(t.found) == 0 || t.found[0].Digest != t.after[0].Digest || t.found[0].Reply != t.after[0].Reply {
+		return nil
+	}
+	return slices.DeleteFunc(t.found, func(old recording.Call) bool {
+		return slices.ContainsFunc(t.after, func(made recording.Call) bool { return made.Digest == old.Digest })
+	})
 }
 
 // request returns what a recording says of the request that the given client would send.

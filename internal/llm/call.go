@@ -75,7 +75,7 @@ func (c *Caller) Do(ctx context.Context, call Call) (*Answer, error) {
 			r.answer.Attempts = append(r.answer.Attempts, result.Attempt{Client: step.Client.Name, Error: last.err.Error()})
 		} else if !last.unsent && call.Script == nil && i+1 < len(r.steps) {
 			if err := sleep(ctx, step.delay); err != nil {
-				return r.answer, err
+				return r.answer, r.interrupted(step.target, "to try again", err)
 			}
 		}
 	}
@@ -120,7 +120,7 @@ func (r *run) try(t *target, fallsBack bool) (*provider.Reply, *failure) {
 func (r *run) persist(t *target, route *route, body *provider.Body, fallsBack bool) (*provider.Reply, *failure) {
 	for tries := 1; ; tries++ {
 		if err := r.waitForPlace(t, route.limiter); err != nil {
-			return nil, &failure{err: err}
+			return nil, &failure{err: r.interrupted(t, "on a rate limit", err)}
 		}
 		reply, failed := r.timed(t, func() (*provider.Reply, *failure) { return r.caller.send(r.ctx, t, route, body) })
 		// What a fallback is there to absorb must not slow down its other members, which may share the key.
@@ -133,7 +133,7 @@ func (r *run) persist(t *target, route *route, body *provider.Body, fallsBack bo
 			return reply, failed
 		}
 		if err := sleep(r.ctx, backoff(tries)); err != nil {
-			return nil, &failure{err: err}
+			return nil, &failure{err: r.interrupted(t, "to try again", err)}
 		}
 	}
 }
@@ -194,6 +194,15 @@ func (r *run) waiting(wait func() error) error {
 	err := wait()
 	r.caller.options.OnWait(-1)
 	r.answer.Waited += time.Since(start)
+	return err
+}
+
+// interrupted explains a wait that the context ended, with what the provider last said.
+func (r *run) interrupted(t *target, waiting string, cause error) error {
+	err := fmt.Errorf("client %s was waiting %s: %w", t.Client.Name, waiting, cause)
+	if n := len(r.answer.Attempts); n > 0 {
+		return fmt.Errorf("%w\nthe last attempt: %s", err, r.answer.Attempts[n-1].Error)
+	}
 	return err
 }
 
