@@ -68,6 +68,9 @@ func (s *suite) load() error {
 	}
 	c := *s.config // watch mode compares the original with the next one
 	c.Pattern = s.fromRoot(c.Pattern)
+	if s.runner.cmd.Failed && len(c.Client) == 0 {
+		c.Client = s.clientsThatFailed(p, engine.Filter(&c))
+	}
 	if s.session, err = engine.Open(p, &c, engine.Options{Control: &s.runner.control, Events: s}); err != nil {
 		return err
 	}
@@ -96,6 +99,26 @@ func (s *suite) load() error {
 	}
 	s.cases, s.shard = s.session.Shard(s.cases)
 	return nil
+}
+
+// clientsThatFailed returns the clients that the last run chose, and on which a selected test did not pass.
+// The errors that it passes over are met again, and reported, when the cases are selected.
+func (s *suite) clientsThatFailed(p *project.Project, filter project.Filter) (names []string) {
+	tests, _, _ := p.Select(filter)
+	selected := make(map[*project.Test]bool, len(tests))
+	for _, test := range tests {
+		selected[test] = true
+	}
+	last, _ := lastrun.Read(s.root())
+	for _, t := range last {
+		if !t.ClientChosen || !selected[p.Test(t.Function, t.Test)] || slices.Contains(names, t.Client) {
+			continue
+		}
+		if _, err := p.Client(t.Client); err == nil {
+			names = append(names, t.Client)
+		}
+	}
+	return names
 }
 
 func joinShards(suites []*suite) *result.Shard {

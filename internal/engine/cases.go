@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/bamltest/bamltest/internal/config"
 	"github.com/bamltest/bamltest/internal/dataset"
 	"github.com/bamltest/bamltest/internal/llm"
 	"github.com/bamltest/bamltest/internal/project"
@@ -39,7 +40,12 @@ func (c *Case) NewResult() *result.Test {
 
 // Select returns the tests that the settings choose, and a message for each filter that matches none.
 func (s *Session) Select() (tests []*project.Test, unmatched []string, err error) {
-	return s.Project.Select(project.Filter{Include: s.Config.Include, Exclude: s.Config.Exclude, Files: s.Config.Pattern})
+	return s.Project.Select(Filter(s.Config))
+}
+
+// Filter returns the settings that choose tests.
+func Filter(c *config.Config) project.Filter {
+	return project.Filter{Include: c.Include, Exclude: c.Exclude, Files: c.Pattern}
 }
 
 // Cases returns the cases of the tests: by test, then client, then row.
