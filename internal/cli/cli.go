@@ -85,13 +85,14 @@ func (a *app) run(args []string) error {
 		kong.Writers(a.stdout, a.stderr), kong.Exit(func(int) { panic(helpShown{}) }),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 120}),
 		kong.Vars{"version": "bamltest " + buildVersion()})
-	ctx, err := parser.Parse(respell(args, parser.Model))
+	args = respell(args, parser.Model)
+	ctx, err := parser.Parse(args)
 	if bad, ok := errors.AsType[*kong.ParseError](err); ok {
 		command := "bamltest"
 		if selected := bad.Context.Selected(); selected != nil {
 			command += " " + selected.Name
 		}
-		return fmt.Errorf("%w\nrun %s --help for usage", err, command)
+		return a.cannotRun(formatIn(args), fmt.Errorf("%w\nrun %s --help for usage", err, command))
 	} else if err != nil {
 		return err
 	}
@@ -102,6 +103,17 @@ func (a *app) run(args []string) error {
 		}
 	}
 	return ctx.Run(a)
+}
+
+// formatIn finds out whether a command line that cannot be parsed asks for JSON.
+func formatIn(args []string) config.Format {
+	const flag = "--output-format"
+	for i, arg := range args {
+		if arg == flag+"="+string(config.JSON) || arg == string(config.JSON) && i > 0 && args[i-1] == flag {
+			return config.JSON
+		}
+	}
+	return ""
 }
 
 func buildVersion() string {
