@@ -59,12 +59,36 @@ func (s *suite) runAsSubtests(t *testing.T, cases []*engine.Case) {
 	case t.Failed():
 	case s.control.Stopped() != "" && len(ran) < len(cases):
 		t.Skip("not finished: " + s.control.Stopped())
+	case len(ran) == 0 && s.sharded != nil && s.selectsElsewhere(t, cases):
+		t.SkipNow()
 	case len(ran) == 0:
 		first := strings.TrimPrefix(cases[0].ID.String(), cases[0].Test.ID())
 		fail(t, fmt.Sprintf("-run and -skip leave none of this test's %s, such as %s%s", text.Count(len(cases), "case"), t.Name(), first))
 	case !slices.ContainsFunc(ran, func(o *result.Test) bool { return o.Status == result.Passed }):
 		t.SkipNow()
 	}
+}
+
+// selectsElsewhere reports whether go test's filters, which let none of ours through, select a case of another shard.
+func (s *suite) selectsElsewhere(t *testing.T, ours []*engine.Case) (selected bool) {
+	tried := make(map[result.ID]bool, len(ours))
+	for _, c := range ours {
+		tried[c.ID] = true
+	}
+	for _, c := range s.session.Cases(ours[0].Test) {
+		if tried[c.ID] {
+			continue
+		}
+		name := text.Line(c.ID.Row)
+		if c.ID.ClientChosen {
+			name = strings.TrimSuffix(c.ID.Client+"/"+name, "/")
+		}
+		t.Run(name, func(t *testing.T) {
+			selected = true
+			t.Skip("in another shard")
+		})
+	}
+	return selected
 }
 
 // report gives t the outcome's verdict. The subtests only show each assertion, so no filter on them can change it.

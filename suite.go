@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -57,7 +58,7 @@ func (s *suite) start(t *testing.T) error {
 	if c.Parallel, err = strconv.Atoi(testFlag("parallel")); err != nil {
 		return err
 	}
-	if s.session, err = engine.Open(p, c, engine.Options{Control: &s.control, Short: testing.Short()}); err != nil {
+	if s.session, err = engine.Open(p, c, engine.Options{Control: &s.control, Events: &waitNotice{}, Short: testing.Short()}); err != nil {
 		return err
 	}
 	if s.hooks, err = generated.hooks.bind(s.session); err != nil {
@@ -78,6 +79,26 @@ func (s *suite) start(t *testing.T) error {
 	}, func() { abort(engine.Aborted) })
 	return nil
 }
+
+// A waitNotice says now and then that calls wait on a rate limit, or else the tests would only seem slow.
+type waitNotice struct {
+	mu   sync.Mutex
+	told time.Time
+}
+
+func (*waitNotice) Started()              {}
+func (*waitNotice) Finished(*result.Test) {}
+
+func (w *waitNotice) Waiting(delta int) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if delta > 0 && time.Since(w.told) >= waitNoticeInterval {
+		w.told = time.Now()
+		fmt.Fprintln(os.Stderr, "bamltest: waiting on a rate limit")
+	}
+}
+
+const waitNoticeInterval = 10 * time.Second
 
 func (s *suite) plan() error {
 	tests, unmatched, err := s.session.Select()
