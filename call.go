@@ -73,7 +73,7 @@ func Call(t testing.TB, name string, options Options) *Result {
 		c.Script = replies.next
 	}
 	var r *Result
-	c.Hooks.After = func(args json.RawMessage, sample result.Sample) ([]string, error) {
+	c.Hooks.After = func(_ context.Context, args json.RawMessage, sample result.Sample) ([]string, error) {
 		r = newResult(session, result.ID{Function: function, Test: test, Client: c.ID.Client}, args, sample)
 		return nil, nil
 	}

@@ -109,10 +109,10 @@ func (b boundHooks) of(t testing.TB, c *engine.Case) (hooks engine.Hooks) {
 		}
 	}
 	if afters := b.afters[c.Test]; afters != nil {
-		hooks.After = func(args json.RawMessage, sample result.Sample) (failures []string, err error) {
+		hooks.After = func(ctx context.Context, args json.RawMessage, sample result.Sample) (failures []string, err error) {
 			for _, after := range afters {
 				recorder := &hookT{TB: t, name: c.ID.String()}
-				if err := isolate(context.Background(), func() {
+				if err := isolate(ctx, func() {
 					defer recorder.cleanUp()
 					after(recorder, newResult(b.session, c.ID, args, sample))
 				}); err != nil {

@@ -22,17 +22,22 @@ type Hooks struct {
 	// Route calls the function through the application, and returns its value.
 	Route func(ctx context.Context, args json.RawMessage) (json.RawMessage, error)
 	// After sees each sample that ran, unmasked. Its failures fail the sample; an error means that it broke.
-	After func(args json.RawMessage, sample result.Sample) (failures []string, err error)
+	After func(ctx context.Context, args json.RawMessage, sample result.Sample) (failures []string, err error)
 }
 
 // application stands where a client's name would, for a call that a hook routed.
 const application = "application"
 
-func (r *sampleRun) after() {
+// after gives the hook a timeout of its own, so that it sees a sample that timed out too.
+func (r *sampleRun) after(ctx context.Context) {
+	ctx, cancel := r.withTimeout(ctx)
+	defer cancel()
 	sample := &r.sample
-	failures, err := r.Hooks.After(r.argsForGo(), *sample)
+	failures, err := r.Hooks.After(ctx, r.argsForGo(), *sample)
 	switch {
 	case sample.Status == result.Error:
+	case err != nil && ctx.Err() != nil:
+		r.fail(fmt.Errorf("an After hook did not finish: %w", err))
 	case err != nil:
 		r.fail(err)
 	case len(failures) > 0 && sample.Status == result.Failed:

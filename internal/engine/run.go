@@ -73,11 +73,8 @@ func (r *sampleRun) run(ctx context.Context) {
 	started := time.Now()
 	err := r.mayStart(ctx)
 	if err == nil {
-		if limit := time.Duration(r.Config.Timeout); limit > 0 {
-			var cancel context.CancelFunc
-			ctx, cancel = context.WithTimeoutCause(ctx, limit, fmt.Errorf("timed out after %v; raise --timeout to wait longer", limit))
-			defer cancel()
-		}
+		ctx, cancel := r.withTimeout(ctx)
+		defer cancel()
 		err = r.evaluate(ctx)
 		if err != nil && ctx.Err() != nil {
 			err = cutShort(err, context.Cause(ctx))
@@ -90,8 +87,16 @@ func (r *sampleRun) run(ctx context.Context) {
 	}
 	r.sample.DurationMS = float64(time.Since(started).Microseconds()) / 1000
 	if r.Hooks.After != nil && r.sample.Status != result.Skipped {
-		r.after()
+		r.after(ctx)
 	}
+}
+
+func (s *Session) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	limit := time.Duration(s.Config.Timeout)
+	if limit <= 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("timed out after %v; raise --timeout to wait longer", limit))
 }
 
 // cutShort returns the error of a sample whose context has ended: err if it tells the cause and where that struck.
