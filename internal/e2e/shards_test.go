@@ -56,6 +56,10 @@ func TestShardsMergeIntoTheWholeRun(t *testing.T) {
 	assert.Check(t, cmp.Contains(s.run(5, "bamltest", "merge", reports[0], reports[1], reports[3]).output(), "shard 3/4 is missing"))
 	assert.Check(t, cmp.Contains(s.run(5, "bamltest", slices.Concat([]string{"merge"}, reports, reports[1:2])...).output(), "shard 2/4 is repeated"))
 
+	s.write("repeated.json", s.run(1, "bamltest", append(args, "--shard", "4/4", "--repeat", "2", "--output-format", "json")...).stdout.String())
+	assert.Check(t, cmp.Contains(s.run(5, "bamltest", "merge", reports[0], reports[1], reports[2], "repeated.json").output(), "repeated.json"))
+	s.provider.requests.Store(0)
+
 	// Shards that record, one after another, must still agree on the split.
 	s.run(1, "bamltest", append([]string{"merge"}, s.runShards(append(args, "--mode", "auto")...)...)...)
 	assert.Equal(t, s.provider.requests.Swap(0), int64(cases))

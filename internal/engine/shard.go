@@ -30,7 +30,7 @@ func (s *Session) Shard(cases []*Case) ([]*Case, *result.Shard) {
 		loads[owners[i]] += weights[i]
 	}
 	var ours []*Case
-	var plan []byte
+	plan := fmt.Appendln(nil, s.Config.Repeat, s.Config.MinPassRate)
 	for i, c := range cases {
 		plan = fmt.Appendf(plan, "%q %d\n", c.ID, owners[i])
 		if owners[i] == shard.Index-1 {

@@ -62,7 +62,7 @@ func checkShards(names []string, runs []*result.Run) error {
 		case shard.Count != first.Count:
 			return fmt.Errorf("%s is one of %d shards, but %s is one of %d", name, shard.Count, names[0], first.Count)
 		case shard.Plan != first.Plan || shard.Cases != first.Cases:
-			return fmt.Errorf("%s and %s split different suites; run every shard on the same commit, with the same filters and recordings", names[0], name)
+			return fmt.Errorf("%s and %s split different suites; run every shard on the same commit, with the same settings and recordings", names[0], name)
 		}
 		if other, ok := seen[shard.Index]; ok {
 			return fmt.Errorf("shard %d/%d is repeated: in %s and in %s", shard.Index, shard.Count, other, name)

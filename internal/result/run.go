@@ -34,7 +34,7 @@ type Run struct {
 type Shard struct {
 	Index int    `json:"index"` // from 1
 	Count int    `json:"count"`
-	Plan  string `json:"plan"`  // a digest of the cases of all shards and their split; shards that belong together agree on it
+	Plan  string `json:"plan"`  // a digest of the cases of all shards, their repeats and their split; shards that belong together agree on it
 	Cases int    `json:"cases"` // in all shards
 }
 
