@@ -34,7 +34,7 @@ func (a *aliasState) expanded() *Type {
 func (s *scope) defineAliases(decls []*syntax.TypeDecl) {
 	states := make([]*aliasState, len(decls))
 	for i, d := range decls {
-		a := &aliasState{Alias: &Alias{Name: d.Name.Text, Span: d.Name.Span}, scope: s, body: d.Target}
+		a := &aliasState{Alias: &Alias{Name: d.Name.Text, Built: s.parent != nil, Span: d.Name.Span}, scope: s, body: d.Target}
 		if a.body == nil {
 			a.body = &syntax.Type{Text: "string", Span: a.Span}
 		}

@@ -49,7 +49,7 @@ func check(p *Project, all *syntax.File) diag.List {
 		if c.isFunction(name.Text) {
 			c.errorf(name.Span, "there is already a function %s, at %s", name.Text, c.global.names[name.Text].span)
 		} else if _, taken := c.global.names[name.Text]; !taken {
-			c.global.names[name.Text] = declaration{skippedFunction, name.Span}
+			c.global.names[name.Text] = declaration{keyword: skippedFunction, span: name.Span}
 		}
 	}
 

@@ -17,6 +17,7 @@ func (s *scope) defineTypes(decls []*syntax.TypeDecl) (unusable *diag.Diagnostic
 			aliases = append(aliases, d)
 		default:
 			bodies = append(bodies, d)
+			s.hashPlainUse(d)
 		}
 	}
 	s.defineAliases(aliases)
@@ -39,6 +40,25 @@ func (s *scope) defineTypes(decls []*syntax.TypeDecl) (unusable *diag.Diagnostic
 	}
 	s.findClassCycles(nodes)
 	return unusable
+}
+
+// hashPlainUse runs before any type is expanded, since a union compares its members with the constraints that they inherit.
+func (s *scope) hashPlainUse(d *syntax.TypeDecl) {
+	var constraints []*Constraint
+	for _, a := range d.Attributes {
+		if c, _ := parseConstraint(a); c != nil { // heading reports its faults
+			constraints = append(constraints, c)
+		}
+	}
+	if d.Extends || constraints == nil {
+		return
+	}
+	use, declared := &Type{Kind: ClassKind, Name: d.Name.Text}, s.names[d.Name.Text]
+	if d.Keyword == syntax.Enum {
+		use.Kind = EnumKind
+	}
+	declared.plain = mixConstraints(use.headHash(), constraints)
+	s.names[d.Name.Text] = declared
 }
 
 func (s *scope) class(d *syntax.TypeDecl) *Class {
@@ -138,9 +158,10 @@ func (s *scope) decl(name syntax.Name, attributes []*syntax.Attribute, block boo
 		case seen&(1<<i) != 0:
 			s.errorf(a.Span, "%s already has %s", name.Text, a.Span.Text())
 		case a.Name == "alias":
-			decl.Label = s.attributeText(a)
+			decl.Label, decl.LabelErr = s.attributeText(a)
 		case a.Name == "description":
-			decl.Description, decl.Described = s.attributeText(a), true
+			decl.Description, decl.DescriptionErr = s.attributeText(a)
+			decl.Described = true
 		case a.Name == "dynamic" && !block:
 			s.errorf(a.Span, "write @@dynamic, with two @, for the whole class or enum")
 		case len(a.Args) > 0:
@@ -153,15 +174,17 @@ func (s *scope) decl(name syntax.Name, attributes []*syntax.Attribute, block boo
 	return decl
 }
 
-func (c *checker) attributeText(a *syntax.Attribute) string {
+func (s *scope) attributeText(a *syntax.Attribute) (text string, unsupported *diag.Diagnostic) {
 	if len(a.Args) != 1 {
-		c.errorf(a.Span, "%s takes one string", a.Span.Text())
-		return ""
+		s.errorf(a.Span, "%s takes one string", a.Span.Text())
+		return "", nil
 	}
 	v := a.Args[0]
-	if c.isText("the argument of "+a.Span.Text(), v) && v.Kind != syntax.StringValue {
-		c.warnf(v.Span, "only a plain string is supported in %s, so the model sees this as it is written", a.Span.Text())
-		return v.Span.Text()
+	if s.isText("the argument of "+a.Span.Text(), v) && v.Kind != syntax.StringValue {
+		unsupported = diag.Errorf(v.Span, "only a plain string is supported in %s; write the text in place of %s", a.Span.Text(), v.Span.Text())
+		s.warnf(v.Span, "%s, or the tests that need it cannot run", unsupported.Message)
+		s.schema.hasUnsupportedText = true
+		return v.Span.Text(), unsupported
 	}
-	return v.Text
+	return v.Text, nil
 }

@@ -120,9 +120,9 @@ func (s *scope) named(t *syntax.Type, within *aliasState) *Type {
 	case slices.Contains(builtinTypes, t.Text):
 		made.Kind = MediaKind
 	case declared.keyword == syntax.Class:
-		made.Kind = ClassKind
+		made.Kind, made.plain = ClassKind, declared.plain
 	case declared.keyword == syntax.Enum:
-		made.Kind = EnumKind
+		made.Kind, made.plain = EnumKind, declared.plain
 	case declared.keyword == syntax.Alias:
 		alias := s.alias(t.Text)
 		// BAML expands the bodies of aliases in the order of their names, and takes in one that is ready even if it is recursive.

@@ -15,8 +15,14 @@ func mix(hash uint64, text string, other uint64) uint64 {
 
 // Hash is the same for the loaded types that are written alike, constraints included. It differs from process to process.
 func (t *Type) Hash() uint64 {
-	hash := t.shape
-	for _, c := range t.Constraints {
+	if len(t.Constraints) == 0 && t.plain != 0 {
+		return t.plain
+	}
+	return mixConstraints(t.shape, t.Constraints)
+}
+
+func mixConstraints(hash uint64, constraints []*Constraint) uint64 {
+	for _, c := range constraints {
 		hash = mix(c.mixHead(hash), c.Source, 0)
 	}
 	return hash

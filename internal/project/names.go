@@ -25,6 +25,7 @@ type scope struct {
 type declaration struct {
 	keyword syntax.Keyword
 	span    diag.Span
+	plain   uint64 // of a class or an enum with constraints; see Type.plain
 }
 
 // skippedFunction marks the name of a function in the expression language.
@@ -72,7 +73,7 @@ func (s *scope) declare(keyword syntax.Keyword, name syntax.Name) bool {
 		s.errorf(name.Span, "the name %s is already used by the %s at %s", name.Text, first.keyword, first.span)
 		return false
 	}
-	s.names[name.Text] = declaration{keyword, name.Span}
+	s.names[name.Text] = declaration{keyword: keyword, span: name.Span}
 	return true
 }
 

@@ -1,5 +1,11 @@
 package project
 
+import (
+	"cmp"
+
+	"github.com/bamltest/bamltest/internal/diag"
+)
+
 // A Reach is what BAML learns by walking a result type. The order of that walk decides the order of ctx.output_format,
 // and whose constraints a class or an enum has when a reply is parsed.
 type Reach struct {
@@ -56,6 +62,33 @@ func (s *Schema) Reach(result *Type) Reach {
 		}
 	}
 	return reach
+}
+
+// UnsupportedText returns the first LabelErr or DescriptionErr that the prompt or the parser would meet in result, or nil.
+func (s *Schema) UnsupportedText(result *Type) (first *diag.Diagnostic) {
+	if !s.hasUnsupportedText && (s.parent == nil || !s.parent.hasUnsupportedText) {
+		return nil
+	}
+	meet := func(d *Decl) {
+		if !d.Skip {
+			first = cmp.Or(first, d.LabelErr, d.DescriptionErr)
+		}
+	}
+	for _, t := range s.Reach(result).Uses {
+		switch t.Kind {
+		case ClassKind:
+			meet(&s.Class(t.Name).Decl)
+			for _, field := range s.Class(t.Name).Fields {
+				meet(&field.Decl)
+			}
+		case EnumKind:
+			first = cmp.Or(first, s.Enum(t.Name).LabelErr) // its own description is never shown
+			for _, v := range s.Enum(t.Name).Values {
+				meet(v)
+			}
+		}
+	}
+	return first
 }
 
 // hasBlockAttributes reports whether BAML adds something that it prints to each use of t outside a type_builder.

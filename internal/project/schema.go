@@ -12,6 +12,8 @@ type Schema struct {
 	enums   map[string]*Enum
 	aliases map[string]*Alias
 	parent  *Schema // the project's schema, if this one comes from a type_builder
+
+	hasUnsupportedText bool // a Decl has a LabelErr or a DescriptionErr
 }
 
 // Class returns the named class, or nil.

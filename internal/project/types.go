@@ -45,6 +45,7 @@ type Type struct {
 	Span        diag.Span
 
 	shape       uint64 // a hash of all but Constraints and Span, by which a union drops repeats
+	plain       uint64 // if not 0, the Hash without Constraints: that of a use which spells out those of its class or enum
 	size, depth int    // of the tree, with aliases expanded
 }
 
@@ -124,6 +125,9 @@ type Decl struct {
 	Skip        bool
 	Built       bool      // it comes from a type_builder
 	Span        diag.Span // of the name
+
+	// These are set if the @alias or the @description is no plain string, such as env.X. It has no text to show a model.
+	LabelErr, DescriptionErr *diag.Diagnostic
 }
 
 // A Class is a class declaration. Fields from a type_builder follow the declared ones.
@@ -158,5 +162,6 @@ type Alias struct {
 	Name  string
 	Type  *Type
 	Cycle []string // the aliases on a cycle with this one, in the order BAML hoists them; nil if it is on none
+	Built bool     // it comes from a type_builder
 	Span  diag.Span
 }

@@ -3,6 +3,8 @@
 package prompt
 
 import (
+	"cmp"
+
 	"github.com/bamltest/bamltest/internal/diag"
 	"github.com/bamltest/bamltest/internal/jinja"
 	"github.com/bamltest/bamltest/internal/project"
@@ -28,11 +30,14 @@ type Input struct {
 
 // Render runs the function's prompt on what [Arguments] returned.
 func Render(in Input, args *value.Map, client Client) ([]Message, error) {
-	r := &renderer{Input: in, client: client, args: jinja.NewMap(args.Len())}
+	r := &renderer{Input: in, client: client, args: jinja.NewMap(args.Len()), unsupported: in.Schema.UnsupportedText(in.Function.Result)}
 	for name, arg := range args.All() {
 		r.args.Set(name, r.templateValue(arg))
 	}
 	text, err := in.Function.Prompt.Render(jinja.Options{Globals: r.global, Filters: filters, OnBranch: in.OnBranch})
+	if r.unsupported != nil {
+		return nil, r.unsupported
+	}
 	if r.printErr != nil {
 		return nil, diag.Errorf(in.Function.Span, "%v", r.printErr)
 	}
@@ -54,6 +59,8 @@ type renderer struct {
 	ctx      *jinja.Map
 	media    []*value.Media // by the numbers in their markers
 	printErr error          // of {{ ctx.output_format }}, since printing an object cannot fail
+
+	unsupported *diag.Diagnostic // the first @alias or @description that was needed and has no text
 }
 
 // global looks in BAML's order: a template string hides an argument, which hides ctx, _ and the enums.
@@ -71,7 +78,7 @@ func (r *renderer) global(name string) (jinja.Value, bool) {
 		return jinja.Host(rolesObject{}), true
 	}
 	if enum := r.Project.Schema.Enum(name); enum != nil {
-		return jinja.Host(enumObject{enum}), true
+		return jinja.Host(enumObject{r, enum}), true
 	}
 	return jinja.Value{}, false
 }
@@ -106,11 +113,11 @@ func (r *renderer) templateValue(v value.Value) jinja.Value {
 	case *value.Class:
 		class, fields := r.Project.Schema.Class(v.Name), jinja.NewClass(v.Fields.Len())
 		for name, item := range v.Fields.All() {
-			fields.SetField(name, fieldLabel(class, name), r.templateValue(item))
+			fields.SetField(name, r.fieldLabel(class, name), r.templateValue(item))
 		}
 		return fields.Value()
 	case value.Enum:
-		return jinja.Enum(v.Name, valueLabel(r.Project.Schema.Enum(v.Type), v.Name))
+		return jinja.Enum(v.Name, r.valueLabel(r.Project.Schema.Enum(v.Type), v.Name))
 	case *value.Media:
 		r.media = append(r.media, v)
 		return jinja.Host(mediaObject(len(r.media) - 1))
@@ -119,26 +126,34 @@ func (r *renderer) templateValue(v value.Value) jinja.Value {
 }
 
 // fieldLabel returns the name itself for what only a type_builder declares, or nothing does.
-func fieldLabel(class *project.Class, name string) string {
+func (r *renderer) fieldLabel(class *project.Class, name string) string {
 	if class != nil {
 		if field := class.Field(name); field != nil {
-			return field.Label
+			return r.label(&field.Decl)
 		}
 	}
 	return name
 }
 
-func valueLabel(enum *project.Enum, name string) string {
+func (r *renderer) valueLabel(enum *project.Enum, name string) string {
 	if enum != nil {
 		if v := enum.Value(name); v != nil {
-			return v.Label
+			return r.label(v)
 		}
 	}
 	return name
+}
+
+func (r *renderer) label(d *project.Decl) string {
+	r.unsupported = cmp.Or(r.unsupported, d.LabelErr)
+	return d.Label
 }
 
 // An enumObject is the Color of {{ Color.Red }}.
-type enumObject struct{ enum *project.Enum }
+type enumObject struct {
+	renderer *renderer
+	enum     *project.Enum
+}
 
 func (e enumObject) String() string { return "{}" }
 
@@ -147,7 +162,7 @@ func (e enumObject) Iterable() bool { return false }
 
 func (e enumObject) Attr(name string) jinja.Value {
 	if v := e.enum.Value(name); v != nil {
-		return jinja.Enum(v.Name, v.Label)
+		return jinja.Enum(v.Name, e.renderer.label(v))
 	}
 	return jinja.Value{}
 }

@@ -68,7 +68,7 @@ func Parse(schema *project.Schema, t *project.Type, text string) (v value.Value,
 		f = mismatch(t, &jsonish.Node{Kind: jsonish.String, Text: text})
 	}
 	if f.has(holdsMap) {
-		if r := p.untypedMap(f.value, []*project.Type{t}); r != nil {
+		if r := p.untypedMap(f.value, []placed{{Type: t}}); r != nil {
 			f = fit{remarks: r}
 		}
 	}

@@ -79,7 +79,7 @@ func (p *fitter) describe(r *remark) string {
 	case ambiguous:
 		return fmt.Sprintf("wanted %s, got %s, which matches each of %s equally", p.wanted(r.want), show(r.node), showValue(r.value))
 	case mixedKeys:
-		return fmt.Sprintf("BAML cannot return a map as %s; give the maps of a union the same type of key", typeName(r.want))
+		return fmt.Sprintf("BAML cannot return a map as %s; give the maps of a union the same type of key, and declare all or none of them in a type_builder", typeName(r.want))
 	case falseConstraint:
 		return describeConstraint(r)
 	case cutShort:
