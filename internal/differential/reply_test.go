@@ -3,8 +3,10 @@ package differential
 import (
 	"flag"
 	"fmt"
+	"slices"
 	"testing"
 
+	"github.com/bamltest/bamltest/internal/project"
 	"github.com/bamltest/bamltest/internal/reply"
 )
 
@@ -40,8 +42,11 @@ func TestReplies(t *testing.T) {
 			t.Errorf("only BAML loads schema %d: %v\n%s%s", n, err, source, builder)
 			continue
 		}
-		count.schemas++
 		types := p.Test("F0", "T").Schema
+		if builder != "" && slices.ContainsFunc(schema.aliases, func(name string) bool { return namesRecursiveAlias(types.Alias(name).Type) }) {
+			continue
+		}
+		count.schemas++
 		for i := range functionsPerSchema * repliesPerFunction {
 			function := p.Functions[fmt.Sprint("F", i%functionsPerSchema)]
 			text := randomReply(r, types, function.Result)
@@ -54,4 +59,11 @@ func TestReplies(t *testing.T) {
 		}
 	}
 	count.log(t, "replies")
+}
+
+// namesRecursiveAlias finds the bodies of aliases that the npm package cannot answer for. Its TypeBuilder expands the
+// project's aliases a second time, which opens a recursive one by a level, and a test's type_builder does not.
+// testdata/conformance/recursive-alias-in-a-type-builder.txtar holds what baml-cli does with them.
+func namesRecursiveAlias(t *project.Type) bool {
+	return t.Kind == project.AliasKind || slices.ContainsFunc(t.Members, namesRecursiveAlias)
 }
