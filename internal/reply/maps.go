@@ -15,9 +15,9 @@ type placed struct {
 }
 
 func (t placed) members() []placed {
-	members := make([]placed, 0, 8) // a constant size can stay on the stack
-	for _, m := range t.Members {
-		members = append(members, placed{m, t.built})
+	members := make([]placed, len(t.Members))
+	for i, m := range t.Members {
+		members[i] = placed{m, t.built}
 	}
 	return members
 }
