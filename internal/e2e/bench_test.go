@@ -85,7 +85,7 @@ func milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Mi
 func (s *sandbox) measure(command string) cost {
 	command = strings.Replace(command, "bamltest", filepath.Join(binDir, "bamltest"), 1)
 	started := time.Now()
-	p := s.run(0, "sh", "-c", "exec /usr/bin/time -f %M -o .peak "+command+" >.output")
+	p := s.run(0, "/bin/sh", "-c", "exec /usr/bin/time -f %M -o .peak "+command+" >.output")
 	wall, usage := time.Since(started), p.ProcessState.SysUsage().(*syscall.Rusage)
 	kilobytes, err := os.ReadFile(s.path(".peak"))
 	assert.NilError(s.t, err)

@@ -124,7 +124,7 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 			s := newSandbox(t)
 			s.write("baml_src/plain.baml", sayTest("Plain", "ok"))
 			input.setup(s)
-			p := s.start("sh", "-c", caps+` && exec "$0" test`, filepath.Join(binDir, "bamltest"))
+			p := s.start("/bin/sh", "-c", caps+` && exec "$0" test`, filepath.Join(binDir, "bamltest"))
 			exitCode, output := p.exitCode(), p.output()
 			assert.Assert(t, len(output) < 16<<10, "%d bytes of output: %.2000s", len(output), output)
 			assert.Equal(t, exitCode, input.exitCode, output)

@@ -58,6 +58,7 @@ func keysSource(keys planted, url string) string {
 		{"Header", "openai-generic", open + `headers { "Authorization" "Bearer ` + keys.in("Header") + `" }`},
 		{"Userinfo", "openai-generic", `model "m";base_url "` + strings.Replace(url, "://", "://user:"+keys.in("Userinfo")+"@", 1) + `"`},
 		{"Query", "vertex-ai", open + `query_params { key "` + keys.in("Query") + `" }`},
+		{"Code", "openai-generic", open + `query_params { code "` + keys.in("Code") + `" }`},
 		{"AWS", "aws-bedrock", `model "m";region "us-west-2";endpoint_url env.MOCK_URL`},
 		{"Signed", "openai-generic", strings.TrimSuffix(open, ";")},
 		{"Argument", "openai-generic", strings.TrimSuffix(open, ";")},
@@ -156,7 +157,7 @@ func TestNoKeyReachesAnyOutput(t *testing.T) {
 
 	run(0, "bamltest generate")
 	s.env = append(s.env, "BAMLTEST_VERBOSE=true")
-	assert.Check(t, cmp.Contains(run(1, "go test -vet=off -v ./baml_tests -skip AWS.*Broke"), "echo ***"))
+	assert.Check(t, cmp.Contains(run(1, "go test -vet=off -v ./baml_tests"), "echo ***"))
 	written()
 }
 

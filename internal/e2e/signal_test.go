@@ -118,7 +118,7 @@ func TestAClosedPipeStopsTheRunAndLosesNoCall(t *testing.T) {
 		tests.WriteString(sayTest(fmt.Sprint("T", i), "SLEEP 30ms ok"))
 	}
 	s.write("baml_src/tests.baml", tests.String())
-	p := s.run(0, "sh", "-c", `{ "$0" test --mode record --junit; echo "exit $?" >&2; } | true`, filepath.Join(binDir, "bamltest"))
+	p := s.run(0, "/bin/sh", "-c", `{ "$0" test --mode record --junit; echo "exit $?" >&2; } | true`, filepath.Join(binDir, "bamltest"))
 	assert.Equal(t, p.output(), "exit 3\n")
 	recordings, err := filepath.Glob(s.path("baml_recordings/*.json"))
 	assert.NilError(t, err)

@@ -242,7 +242,7 @@ func (o *options) readBase(option *syntax.Value, fallback string) {
 func (o *options) fields(entries []syntax.Entry) []Field {
 	var fields []Field
 	for _, entry := range entries {
-		if !secret.IsCredential(entry.Key) && !namesCredential(entry.Value) {
+		if !secret.IsCredentialField(entry.Key) && !namesCredential(entry.Value) {
 			fields = append(fields, Field{entry.Key, o.text(entry.Value, label)})
 			continue
 		}

@@ -19,6 +19,9 @@ func IsCredential(name string) bool {
 	})
 }
 
+// IsCredentialField is [IsCredential] for the name of a header or a query parameter. Azure Functions call their key "code".
+func IsCredentialField(name string) bool { return name == "code" || IsCredential(name) }
+
 // words splits a name at punctuation and where a capital follows a small letter, and lowers its case.
 func words(name string) []string {
 	var spaced strings.Builder
@@ -62,8 +65,7 @@ func SplitURL(address string) (masked string, credentials []string) {
 	}
 	parameters := strings.Split(query, "&")
 	for i, parameter := range parameters {
-		// Azure Functions call their key "code".
-		if name, content, ok := strings.Cut(parameter, "="); ok && (name == "code" || IsCredential(name)) {
+		if name, content, ok := strings.Cut(parameter, "="); ok && IsCredentialField(name) {
 			parameters[i], credentials = name+"="+Masked, append(credentials, content)
 		}
 	}
