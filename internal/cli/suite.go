@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/bamltest/bamltest/internal/codegen"
@@ -144,7 +145,12 @@ func (s *suite) run(stopping <-chan struct{}) error {
 	if err != nil || len(s.cases) == 0 {
 		return err
 	}
-	s.warn()
+	// The tests need not wait for the warnings, but on a terminal those would break the progress line.
+	var warning sync.WaitGroup
+	defer warning.Wait()
+	if warning.Go(s.warn); isTerminal(r.stderr) {
+		warning.Wait()
+	}
 	if s.lastRun, err = lastrun.Start(s.root()); err != nil {
 		s.warnOfLastRun(err)
 	} else {
