@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strings"
 
@@ -64,6 +65,9 @@ func Main(args []string, stdin, stdout, stderr *os.File) int {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}
+	if os.Getenv("GOMAXPROCS") == "" && runtime.GOMAXPROCS(0) < fewestThreads {
+		runtime.GOMAXPROCS(fewestThreads)
+	}
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
 	if err := a.run(args); err != nil {
 		a.complain(err)
@@ -72,8 +76,12 @@ func Main(args []string, stdin, stdout, stderr *os.File) int {
 	return a.exit
 }
 
+// fewestThreads keeps a small machine's connections moving. Go polls the network mostly from an idle thread,
+// so with one thread a core, requests and replies wait behind parsing.
+const fewestThreads = 4
+
 // gcPercent trades a little memory for time: a run is short, and most of what it allocates is garbage at once.
-const gcPercent = 400
+const gcPercent = 300
 
 func (a *app) run(args []string) error {
 	defer func() {
