@@ -111,7 +111,7 @@ func describeConstraints(t *project.Type) (s string) {
 }
 
 func load(source string) (*project.Project, error) {
-	return project.LoadFiles("/work/baml_src", []*diag.File{{Path: "baml_src/main.baml", Text: source}})
+	return project.LoadFiles("/app/baml_src", []*diag.File{{Path: "baml_src/main.baml", Text: source}})
 }
 
 const echo = "function Echo(text: string) -> string {\n  client \"openai/m\"\n  prompt #\"{{ text }}\"#\n}\n"
@@ -162,7 +162,7 @@ func TestLookups(t *testing.T) {
 }
 
 func TestSelect(t *testing.T) {
-	p, err := project.LoadFiles("/work/baml_src", []*diag.File{
+	p, err := project.LoadFiles("/app/baml_src", []*diag.File{
 		{Path: "baml_src/a.baml", Text: "test Basic { functions [Extract, Classify] args {} }"},
 		{Path: "baml_src/slow/b.baml", Text: "test SlowCase { functions [Extract, ExtractAll] args {} }"},
 	})
@@ -182,7 +182,7 @@ func TestSelect(t *testing.T) {
 		{files: "slow", want: slow},
 		{files: "b.baml", want: slow},
 		{files: "./baml_src/**/b.*", want: slow},
-		{files: "/work/baml_src/slow/", want: slow},
+		{files: "/app/baml_src/slow/", want: slow},
 		{files: "slow/*.baml", include: "ExtractAll", want: "ExtractAll::SlowCase"},
 		{files: "slwo", want: `no file with tests matches "slwo" (did you mean "slow"?)`},
 	} {
