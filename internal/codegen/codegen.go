@@ -7,13 +7,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/bamltest/bamltest/internal/files"
+	"github.com/bamltest/bamltest/internal/parallel"
 	"github.com/bamltest/bamltest/internal/project"
 )
 
@@ -54,7 +52,7 @@ func Generate(p *project.Project, outDir string) (*Output, error) {
 	}
 
 	rendered := make([]File, len(plan.files)+1)
-	err = inParallel(len(rendered), func(i int) (err error) {
+	err = parallel.Try(len(rendered), func(i int) (err error) {
 		if i == 0 {
 			rendered[0], err = renderMain(packageName, plan, command)
 		} else {
@@ -122,21 +120,4 @@ func (f *folder) source() string {
 		return ""
 	}
 	return dir
-}
-
-// inParallel calls job with each index below n, on all processors.
-func inParallel(n int, job func(i int) error) error {
-	var group errgroup.Group
-	workers := min(n, runtime.GOMAXPROCS(0))
-	for worker := range workers {
-		group.Go(func() error {
-			for i := worker; i < n; i += workers {
-				if err := job(i); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-	}
-	return group.Wait()
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/bamltest/bamltest/internal/files"
+	"github.com/bamltest/bamltest/internal/parallel"
 )
 
 // maxFileBytes bounds a Go file, a go.mod or a copied .baml file that is read back.
@@ -65,7 +66,7 @@ func (o *Output) replace(write []File, remove []string) error {
 			made = dir
 		}
 	}
-	err := inParallel(len(write), func(i int) error { return os.WriteFile(staged(i), write[i].Content, 0o666) })
+	err := parallel.Try(len(write), func(i int) error { return os.WriteFile(staged(i), write[i].Content, 0o666) })
 	// Removal comes first: where case does not count, a stale name may also be a new one.
 	for i := 0; i < len(remove) && err == nil; i++ {
 		err = os.Remove(filepath.Join(o.Dir, remove[i]))
@@ -161,7 +162,7 @@ func (f *folder) read() error {
 		return fmt.Errorf("reading %s: %w", f.dir, err)
 	}
 	contents := make([]string, len(candidates))
-	err = inParallel(len(candidates), func(i int) (err error) {
+	err = parallel.Try(len(candidates), func(i int) (err error) {
 		contents[i], err = files.ReadText(filepath.Join(f.dir, candidates[i]), maxFileBytes)
 		return err
 	})

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bamltest/bamltest/internal/diag"
 	"github.com/bamltest/bamltest/internal/files"
+	"github.com/bamltest/bamltest/internal/parallel"
 	"github.com/bamltest/bamltest/internal/project"
 	"github.com/bamltest/bamltest/internal/syntax"
 )
@@ -29,7 +30,7 @@ func Strip(p *project.Project, outDir string) (*Output, error) {
 		return nil, err
 	}
 	copies := make([]File, len(p.Files))
-	err = inParallel(len(copies), func(i int) error {
+	err = parallel.Try(len(copies), func(i int) error {
 		source, err := withoutTestBlocks(p.Files[i])
 		copies[i] = File{pathInSource(p.Files[i]), []byte(header + "\n\n" + source)}
 		return err

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/bamltest/bamltest/internal/approval"
@@ -15,6 +14,7 @@ import (
 	"github.com/bamltest/bamltest/internal/dataset"
 	"github.com/bamltest/bamltest/internal/llm"
 	"github.com/bamltest/bamltest/internal/media"
+	"github.com/bamltest/bamltest/internal/parallel"
 	"github.com/bamltest/bamltest/internal/project"
 	"github.com/bamltest/bamltest/internal/prompt"
 	"github.com/bamltest/bamltest/internal/recording"
@@ -115,17 +115,4 @@ func (s *Session) RunAll(ctx context.Context, cases []*Case) {
 }
 
 // Each calls do for 0 to n-1, in order, on as many goroutines as there may be tests at once.
-func (s *Session) Each(n int, do func(i int)) {
-	var next atomic.Int64
-	work := func() {
-		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-			do(i)
-		}
-	}
-	var workers sync.WaitGroup
-	for range min(n, s.Config.Parallel) - 1 {
-		workers.Go(work)
-	}
-	work()
-	workers.Wait()
-}
+func (s *Session) Each(n int, do func(i int)) { parallel.Limited(n, s.Config.Parallel, do) }

@@ -6,15 +6,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"unicode/utf8"
 
 	"github.com/bamltest/bamltest/internal/diag"
 	"github.com/bamltest/bamltest/internal/files"
+	"github.com/bamltest/bamltest/internal/parallel"
 	"github.com/bamltest/bamltest/internal/syntax"
 )
 
@@ -49,7 +47,7 @@ func Load(dir string) (*Project, error) {
 	}
 	sources := make([]*diag.File, len(found.sources))
 	failures := make(diag.List, len(sources))
-	inParallel(len(sources), func(i int) {
+	parallel.Each(len(sources), func(i int) {
 		data, err := files.Read(filepath.Join(dir, filepath.FromSlash(found.sources[i])), maxFileSize)
 		if err != nil {
 			failures[i] = &diag.Diagnostic{Message: err.Error()}
@@ -105,7 +103,7 @@ func LoadFiles(dir string, sources []*diag.File) (*Project, error) {
 		Templates: map[string]*TemplateString{},
 	}
 	trees, problems := make([]*syntax.File, len(sources)), make([]diag.List, len(sources))
-	inParallel(len(sources), func(i int) { p.Files[i], trees[i], problems[i] = parse(p.Files[i]) })
+	parallel.Each(len(sources), func(i int) { p.Files[i], trees[i], problems[i] = parse(p.Files[i]) })
 
 	var all syntax.File
 	for _, tree := range trees {
@@ -151,20 +149,4 @@ func parse(file *diag.File) (*diag.File, *syntax.File, diag.List) {
 		problems = append(problems, diag.Warnf(diag.Span{File: file}, "baml-cli refuses a file that starts with a byte order mark; save it without one"))
 	}
 	return file, tree, problems
-}
-
-// inParallel calls work with each number below n, on all processors.
-func inParallel(n int, work func(i int)) {
-	var next atomic.Int64
-	drain := func() {
-		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-			work(i)
-		}
-	}
-	var workers sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
-		workers.Go(drain)
-	}
-	drain()
-	workers.Wait()
 }

@@ -7,13 +7,14 @@ import (
 	"strings"
 
 	"github.com/bamltest/bamltest/internal/diag"
+	"github.com/bamltest/bamltest/internal/parallel"
 	"github.com/bamltest/bamltest/internal/syntax"
 )
 
 func (c *checker) tests(blocks []*syntax.Block) {
 	// Parsing the assertions is most of the work in a large project.
 	constraints, problems := make([][]*Constraint, len(blocks)), make([]diag.List, len(blocks))
-	inParallel(len(blocks), func(i int) {
+	parallel.Each(len(blocks), func(i int) {
 		var own checker
 		constraints[i] = own.constraints(blocks[i].Attributes)
 		problems[i] = own.problems
