@@ -25,15 +25,29 @@ func Read(path string, limit int64) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	var data bytes.Buffer
-	if info.Size() <= limit {
-		data.Grow(int(info.Size()) + bytes.MinRead)
-		_, err = data.ReadFrom(io.LimitReader(f, limit+1)) // a pipe has no size
-	}
-	if max(info.Size(), int64(data.Len())) > limit {
+	data, err := ReadLimited(f, info.Size(), limit)
+	if errors.Is(err, ErrTooLarge) {
 		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, limit>>20)
 	}
-	return data.Bytes(), err
+	return data, err
+}
+
+// ErrTooLarge is how [ReadLimited] refuses.
+var ErrTooLarge = errors.New("larger than the limit")
+
+// ReadLimited reads r, and refuses more than limit bytes. The expected size may be wrong or negative, as for a pipe.
+func ReadLimited(r io.Reader, size, limit int64) ([]byte, error) {
+	if size > limit {
+		return nil, ErrTooLarge
+	}
+	data := bytes.NewBuffer(make([]byte, 0, max(size, 0)+bytes.MinRead))
+	if _, err := data.ReadFrom(io.LimitReader(r, limit+1)); err != nil {
+		return nil, err
+	}
+	if int64(data.Len()) > limit {
+		return nil, ErrTooLarge
+	}
+	return data.Bytes(), nil
 }
 
 // ReadText is Read for text: a byte order mark picks the encoding, and is dropped.

@@ -1,13 +1,15 @@
 package media
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
+	"errors"
 	"io"
 	"strings"
 	"sync"
+
+	"github.com/bamltest/bamltest/internal/files"
 )
 
 // Content is media that has been read. Goroutines may share it.
@@ -56,15 +58,9 @@ func newBlob(data []byte) *blob {
 
 // readLimited reads r, which is expected to hold size bytes, and refuses more than MaxSize.
 func readLimited(r io.Reader, size int64) ([]byte, error) {
-	if size > MaxSize {
+	data, err := files.ReadLimited(r, size, MaxSize)
+	if errors.Is(err, files.ErrTooLarge) {
 		return nil, errTooLarge
 	}
-	buffer := bytes.NewBuffer(make([]byte, 0, max(size, 0)+bytes.MinRead))
-	if _, err := buffer.ReadFrom(io.LimitReader(r, MaxSize+1)); err != nil {
-		return nil, err
-	}
-	if buffer.Len() > MaxSize {
-		return nil, errTooLarge
-	}
-	return buffer.Bytes(), nil
+	return data, err
 }
